@@ -1,0 +1,48 @@
+"""Whether a camera frame can be trusted, and whether its scene is changing."""
+
+import cv2
+import numpy as np
+
+THUMBNAIL = (32, 24)
+DARK, BRIGHT, FEATURELESS = 16, 250, 2.0  # grey levels
+BLINDED_SHARE = 0.9
+SCENE_CHANGE = 2.5  # mean grey levels, over the lower half
+
+
+class FrameCheck:
+    def __init__(self) -> None:
+        self._previous = np.empty(0, np.uint8)
+        self._scene: np.ndarray | None = None
+        self._scene_since = 0.0
+
+    def distrust(self, rgb: np.ndarray) -> str:
+        """The reason not to drive by this frame, or an empty string."""
+        previous, self._previous = self._previous, rgb
+        grey = _thumbnail(rgb)
+        if np.percentile(grey, 95) < DARK:
+            return "the frame is dark: the lens is covered, or there is too little light"
+        if (grey > BRIGHT).mean() > BLINDED_SHARE:
+            return "the camera is blinded"
+        if grey.std() < FEATURELESS:
+            return "the frame is featureless: the lens is covered"
+        if np.array_equal(previous, rgb):
+            return "the camera is frozen: it repeats one frame"
+        return ""
+
+    def still_for(self, rgb: np.ndarray, stamp: float) -> float:
+        """Seconds for which the ground in view has looked the same."""
+        ground = _thumbnail(rgb)[THUMBNAIL[1] // 2 :].astype(np.float32)
+        ground -= ground.mean()
+        # Ground without contrast looks the same whether or not the robot moves.
+        telling = np.abs(ground).mean() > SCENE_CHANGE
+        changed = self._scene is None or np.abs(ground - self._scene).mean() > SCENE_CHANGE
+        if changed or not telling or stamp < self._scene_since:
+            self._scene, self._scene_since = ground, stamp
+        return stamp - self._scene_since
+
+
+def _thumbnail(rgb: np.ndarray) -> np.ndarray:
+    coarse = cv2.resize(rgb, (4 * THUMBNAIL[0], 4 * THUMBNAIL[1]))
+    return cv2.resize(
+        cv2.cvtColor(coarse, cv2.COLOR_RGB2GRAY), THUMBNAIL, interpolation=cv2.INTER_AREA
+    )

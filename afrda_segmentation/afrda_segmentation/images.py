@@ -1,0 +1,39 @@
+"""Image files and resizing."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from afrda_segmentation.errors import InputError
+
+IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
+MAX_IMAGE_BYTES = 500_000_000
+
+
+def decode_rgb(encoded: np.ndarray, name: str) -> np.ndarray:
+    """Decode to upright 8-bit RGB, whatever the file's depth, channels and EXIF rotation."""
+    bgr = cv2.imdecode(encoded, cv2.IMREAD_COLOR) if encoded.size else None
+    if bgr is None:
+        raise InputError(f"{name} is damaged or is not an image")
+    return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
+
+
+def read_rgb(path: Path) -> np.ndarray:
+    if path.stat().st_size > MAX_IMAGE_BYTES:
+        raise InputError(f"{path} is over the {MAX_IMAGE_BYTES:,}-byte limit for images")
+    return decode_rgb(np.fromfile(path, np.uint8), str(path))
+
+
+def write_image(path: Path, image: np.ndarray) -> None:
+    """Write a grey or RGB image in the format of the path's suffix."""
+    pixels = cv2.cvtColor(image, cv2.COLOR_RGB2BGR) if image.ndim == 3 else image
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(cv2.imencode(path.suffix, pixels)[1].tobytes())
+
+
+def resize_for_network(rgb: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Halve large frames first, since bilinear sampling alone would skip thin trunks."""
+    while rgb.shape[1] >= 2 * width and rgb.shape[0] >= 2 * height:
+        rgb = cv2.resize(rgb, (rgb.shape[1] // 2, rgb.shape[0] // 2))
+    return cv2.resize(rgb, (width, height))

@@ -1,0 +1,63 @@
+"""A model is a folder: an ONNX graph, a manifest and a self-check sample."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, JsonValue, model_validator
+
+from afrda_segmentation.errors import InputError
+from afrda_segmentation.settings import Settings, read_settings
+
+SHIPPED_MODEL = Path(__file__).parent / "models" / "forest-small"
+GRAPH_FILE = "model.onnx"
+MANIFEST_FILE = "model.yaml"
+SAMPLE_FILE = "self_check.png"
+EXPECTED_FILE = "self_check.npy"
+
+Byte = Annotated[int, Field(ge=0, le=255)]
+
+
+class SemanticClass(Settings):
+    name: str
+    colour: tuple[Byte, Byte, Byte]
+
+
+class Manifest(Settings):
+    format_version: Literal[1] = 1
+    input_width: int = Field(gt=0)
+    input_height: int = Field(gt=0)
+    classes: list[SemanticClass] = Field(min_length=2, max_length=255)
+    navigable: list[str] = Field(min_length=1)
+    threshold: float = Field(gt=0, lt=1)
+    provenance: dict[str, JsonValue] = {}
+    scores: dict[str, dict[str, float]] = {}
+
+    @model_validator(mode="after")
+    def _navigable_classes_exist(self) -> Self:
+        if unknown := sorted(set(self.navigable) - set(self.class_names)):
+            raise ValueError(f"navigable names {unknown}, but the classes are {self.class_names}")
+        return self
+
+    @property
+    def class_names(self) -> list[str]:
+        return [entry.name for entry in self.classes]
+
+    @property
+    def navigable_ids(self) -> list[int]:
+        return [index for index, name in enumerate(self.class_names) if name in self.navigable]
+
+
+def read_manifest(folder: Path) -> Manifest:
+    needed = (MANIFEST_FILE, GRAPH_FILE, SAMPLE_FILE, EXPECTED_FILE)
+    if missing := [name for name in needed if not (folder / name).is_file()]:
+        raise InputError(
+            f"{folder} is not a model folder: it lacks {', '.join(missing)}. "
+            "'afrda export' makes one from a training run."
+        )
+    return read_settings(folder / MANIFEST_FILE, Manifest)
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    partial = folder / f"{MANIFEST_FILE}.partial"
+    partial.write_text(manifest.to_yaml(), encoding="utf-8")
+    partial.replace(folder / MANIFEST_FILE)

@@ -1,0 +1,144 @@
+"""Turns the newest camera frame into a navigability image, or says why it did not."""
+
+import sys
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import ParameterException
+from rclpy.executors import ExternalShutdownException
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Float32, Header
+
+from afrda_segmentation import InputError, Segmentation, Segmenter
+from afrda_segmentation.drawing import overlay
+from afrda_segmentation.frame_check import FrameCheck
+from afrda_segmentation.ros.messages import image_message, rgb_of
+
+HOUSEKEEPING_PERIOD = 0.2
+SILENCE_LIMIT = 2.0
+
+
+class SegmentationNode(Node):
+    def __init__(self) -> None:
+        super().__init__("segmentation")
+        self._segmenter = Segmenter(
+            self._option("model", "", "A model folder; empty for the shipped model") or None,
+            self._option("backend", "auto", "auto or onnxruntime"),
+            self._option("threads", 0, "CPU threads; 0 for one a core, up to four") or None,
+        )
+        self._check = FrameCheck()
+        self._masks, self._classes, self._overlays = (
+            self.create_publisher(Image, topic, 1)
+            for topic in ("navigability", "classes", "overlay")
+        )
+        self._stillness = self.create_publisher(Float32, "scene_still", 1)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "diagnostics", 10)
+        self._painter = ThreadPoolExecutor(1)
+        self._painting: Future[None] | None = None
+        self._topic = self.resolve_topic_name("image")
+        self._camera: Any = None
+        self._camera_kind: tuple[type, ReliabilityPolicy] | None = None
+        self._frame_at, self._milliseconds, self._problem = -np.inf, 0.0, ""
+        self.create_timer(
+            HOUSEKEEPING_PERIOD, self._keep_house, clock=Clock(clock_type=ClockType.STEADY_TIME)
+        )
+
+    def _option(self, name: str, default: object, description: str) -> Any:
+        descriptor = ParameterDescriptor(description=description, read_only=True)
+        return self.declare_parameter(name, default, descriptor).value
+
+    def _keep_house(self) -> None:
+        silent = time.monotonic() - self._frame_at > SILENCE_LIMIT
+        if silent:
+            self._match_camera()
+        self._report(f"no frames on {self._topic}" if silent else self._problem)
+
+    def _match_camera(self) -> None:
+        """Subscribe as the camera publishes: raw or compressed, and reliably where it can."""
+        offers = self.get_publishers_info_by_topic(self._topic)
+        compressed = any(offer.topic_type.endswith("/CompressedImage") for offer in offers)
+        reliable = all(
+            offer.qos_profile.reliability == ReliabilityPolicy.RELIABLE for offer in offers
+        )
+        kind = (
+            CompressedImage if compressed else Image,
+            ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
+        )
+        if kind != self._camera_kind:
+            if self._camera:
+                self.destroy_subscription(self._camera)
+            qos = QoSProfile(depth=1, reliability=kind[1])
+            self._camera = self.create_subscription(kind[0], "image", self._on_frame, qos)
+            self._camera_kind = kind
+
+    def _on_frame(self, message: Image | CompressedImage) -> None:
+        self._frame_at = time.monotonic()
+        try:
+            rgb = rgb_of(message)
+            if reason := self._check.distrust(rgb):
+                raise InputError(reason)
+            result = self._segmenter.segment(rgb)
+        except InputError as error:
+            self._report(str(error))
+            return
+        header = message.header
+        self._masks.publish(image_message(result.navigability, header))
+        self._milliseconds = 1000 * (time.monotonic() - self._frame_at)
+        stamp = header.stamp.sec + 1e-9 * header.stamp.nanosec
+        self._stillness.publish(Float32(data=self._check.still_for(rgb, stamp)))
+        if self._problem:
+            self._report("")
+        if self._painting is None or self._painting.done():
+            self._painting = self._painter.submit(self._paint, rgb, result, header)
+
+    def _paint(self, rgb: np.ndarray, result: Segmentation, header: Header) -> None:
+        if self._classes.get_subscription_count():
+            self._classes.publish(image_message(result.classes, header))
+        if self._overlays.get_subscription_count():
+            self._overlays.publish(image_message(overlay(rgb, result.navigability), header))
+
+    def _report(self, problem: str) -> None:
+        if problem != self._problem:
+            self.get_logger().info(problem or "segmenting")
+        self._problem = problem
+        values = {
+            "backend": self._segmenter.backend.name,
+            "milliseconds": f"{self._milliseconds:.1f}",
+        }
+        status = DiagnosticStatus(
+            level=DiagnosticStatus.ERROR if problem else DiagnosticStatus.OK,
+            name=self.get_name(),
+            message=problem or "segmenting",
+            values=[KeyValue(key=key, value=value) for key, value in values.items()],
+        )
+        header = Header(stamp=self.get_clock().now().to_msg())
+        self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
+
+
+def main() -> None:
+    rclpy.init()
+    try:
+        node = SegmentationNode()
+    except (InputError, ParameterException) as error:
+        sys.exit(f"error: {error}")
+    try:
+        with suppress(KeyboardInterrupt, ExternalShutdownException):
+            rclpy.spin(node)
+    except Exception:
+        # A signal ends the context under whatever call is in progress, which then fails.
+        if rclpy.ok():
+            raise
+    rclpy.try_shutdown()
+
+
+if __name__ == "__main__":
+    main()

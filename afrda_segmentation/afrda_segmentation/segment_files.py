@@ -1,0 +1,76 @@
+"""The segment command."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from rich.console import Console
+from rich.progress import track
+from typer import Argument, Option
+
+from afrda_segmentation import InputError, Segmenter
+from afrda_segmentation.drawing import overlay
+from afrda_segmentation.images import IMAGE_SUFFIXES, read_rgb, write_image
+
+MASK_ENDING, OVERLAY_ENDING = "_mask.png", "_overlay.png"
+
+
+def _images_in(folder: Path, out: Path) -> list[Path]:
+    """Leaves out hidden files, such as macOS's '._' twins, and this command's earlier results."""
+    found = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in IMAGE_SUFFIXES
+        and path.is_file()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and not (path.is_relative_to(out) and path.name.endswith((MASK_ENDING, OVERLAY_ENDING)))
+    ]
+    if not found:
+        raise InputError(f"{folder} holds no image ({', '.join(sorted(IMAGE_SUFFIXES))})")
+    return found
+
+
+def output_stems(inputs: list[Path], out: Path) -> dict[Path, Path]:
+    """Map each image to where its results go, keeping enough of its path to tell it apart."""
+    out, images, folders = out.resolve(), [], []
+    for path in (Path(os.path.abspath(given)) for given in inputs):
+        if not path.exists():
+            raise InputError(f"{path}: no such file or folder")
+        images += _images_in(path, out) if path.is_dir() else [path]
+        folders.append(path if path.is_dir() else path.parent)
+    base = os.path.commonpath(folders)
+    full_names = {image: out / image.relative_to(base) for image in images}
+    stems = {image: name.with_suffix("") for image, name in full_names.items()}
+    return stems if len(set(stems.values())) == len(stems) else full_names
+
+
+def segment(
+    inputs: Annotated[list[Path], Argument(help="Image files, or folders to search.")],
+    out: Annotated[Path, Option(help="The folder for masks and overlays.")],
+    model: Annotated[Path | None, Option(help="A model folder. Default: the shipped one.")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier results.")] = False,
+) -> None:
+    """Write a navigability mask (255 navigable, 0 not) and an overlay for each image."""
+    targets = {
+        image: (Path(f"{stem}{MASK_ENDING}"), Path(f"{stem}{OVERLAY_ENDING}"))
+        for image, stem in output_stems(inputs, out).items()
+    }
+    existing = [path for pair in targets.values() for path in pair if path.exists()]
+    if existing and not overwrite:
+        raise InputError(f"{existing[0]} exists. Add --overwrite, or choose another --out.")
+    segmenter, failures = Segmenter(model), 0
+    for image in track(targets, "Segmenting", console=Console(stderr=True), transient=True):
+        try:
+            rgb = read_rgb(image)
+            navigability = segmenter.segment(rgb).navigability
+        except (InputError, OSError) as error:
+            print(f"skipped {image.name}: {error}", file=sys.stderr)
+            failures += 1
+            continue
+        mask_path, overlay_path = targets[image]
+        write_image(mask_path, navigability)
+        write_image(overlay_path, overlay(rgb, navigability))
+    print(f"Wrote masks and overlays for {len(targets) - failures} image(s) to {out}")
+    if failures:
+        raise InputError(f"{failures} of {len(targets)} images could not be read")

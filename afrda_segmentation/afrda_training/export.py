@@ -1,0 +1,101 @@
+"""From a training run to a model folder."""
+
+import tempfile
+from pathlib import Path
+
+import cv2
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+
+from afrda_segmentation import InputError, model_folder
+from afrda_segmentation.backends import OnnxRuntimeBackend
+from afrda_segmentation.images import write_image
+from afrda_training.checkpoint import Checkpoint
+from afrda_training.datasets import ycor
+from afrda_training.networks.afrda import Afrda
+from afrda_training.networks.layers import resize
+from afrda_training.trainer import build_network
+
+EXPORT_TOLERANCE = 1e-3
+OPSET = 18
+
+
+class Deployed(nn.Module):
+    """N×H×W×3 bytes in, class probabilities at half that resolution out."""
+
+    def __init__(self, network: Afrda) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, rgb: Tensor) -> Tensor:
+        logits = self.network(rgb.permute(0, 3, 1, 2).float()).fused
+        return resize(logits, (rgb.shape[1] // 2, rgb.shape[2] // 2)).softmax(dim=1)
+
+
+def write_graph(module: nn.Module, example: Tensor, path: Path) -> None:
+    program = torch.onnx.export(
+        module.eval(),
+        (example,),
+        input_names=["rgb"],
+        output_names=["probabilities"],
+        opset_version=OPSET,
+        verbose=False,
+    )
+    assert program is not None
+    model = program.model_proto
+    # The exporter notes stack traces, with this machine's paths, on every node.
+    graph = model.graph
+    for part in (graph, *graph.node, *graph.value_info, *graph.input, *graph.output):
+        del part.metadata_props[:]
+    onnx.save(model, path)
+
+
+def _self_check_sample(width: int, height: int) -> np.ndarray:
+    """A synthetic pattern, so that a model folder discloses none of its training frames."""
+    blocks = np.random.default_rng(0).integers(0, 256, (height // 16, width // 16, 3), np.uint8)
+    return cv2.resize(blocks, (width, height), interpolation=cv2.INTER_NEAREST)
+
+
+def _manifest(checkpoint: Checkpoint) -> model_folder.Manifest:
+    recipe = checkpoint.recipe.model_dump(mode="json")
+    for source in recipe["sources"]:
+        source["root"] = Path(source["root"]).name
+    return model_folder.Manifest(
+        input_width=checkpoint.recipe.network.input_width,
+        input_height=checkpoint.recipe.network.input_height,
+        classes=ycor.CLASSES,
+        navigable=ycor.NAVIGABLE,
+        threshold=checkpoint.recipe.threshold,
+        provenance={"steps": checkpoint.step, "torch": str(torch.__version__), "recipe": recipe},
+    )
+
+
+def export_run(run: Path, out: Path) -> float:
+    """Write the folder whole or not at all. Return the largest difference from PyTorch."""
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        raise InputError(f"{out} already exists. Choose another --out.")
+    checkpoint = Checkpoint.load(run)
+    if checkpoint.step == 0:
+        raise InputError(f"{run} has not been trained yet: resume it with 'afrda train --resume'")
+    manifest = _manifest(checkpoint)
+    deployed = Deployed(build_network(checkpoint.recipe, checkpoint)).eval()
+    sample = _self_check_sample(manifest.input_width, manifest.input_height)
+    example = torch.from_numpy(sample)[None]
+    with torch.no_grad():
+        expected = deployed(example)[0].numpy()
+
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
+        folder = Path(scratch) / "model"
+        write_image(folder / model_folder.SAMPLE_FILE, sample)
+        np.save(folder / model_folder.EXPECTED_FILE, expected.astype(np.float16))
+        model_folder.write_manifest(folder, manifest)
+        write_graph(deployed, example, folder / model_folder.GRAPH_FILE)
+        actual = OnnxRuntimeBackend(folder / model_folder.GRAPH_FILE).probabilities(sample)
+        difference = float(np.abs(actual - expected).max())
+        if not difference <= EXPORT_TOLERANCE:
+            raise InputError(f"the exported graph differs from PyTorch by {difference:.2g}")
+        folder.replace(out)
+    return difference

@@ -1,0 +1,1 @@
+"""The AFRDA network and its parts."""

@@ -1,0 +1,74 @@
+"""Attentive Feature Refinement: equations 8 to 18 of the AFRDA paper."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from afrda_training.networks.layers import resize
+
+GAUSSIAN_DEVIATION = 2.0
+GAUSSIAN_RADIUS = 6
+
+
+def uncertainty(logits: Tensor) -> Tensor:
+    """One minus the likeliest class's probability. It steers attention and carries no gradient."""
+    return 1 - logits.detach().softmax(dim=1).amax(dim=1, keepdim=True)
+
+
+def _smoothing_matrix(length: int, like: Tensor) -> Tensor:
+    offsets = np.subtract.outer(np.arange(length), np.arange(length))
+    weights = np.exp(-(offsets**2) / (2 * GAUSSIAN_DEVIATION**2))
+    weights[np.abs(offsets) > GAUSSIAN_RADIUS] = 0
+    return like.new_tensor(weights / weights.sum(axis=1, keepdims=True))
+
+
+def high_frequencies(maps: Tensor) -> Tensor:
+    """Equations 11, 12 and 14. The Gaussian is renormalised, so a border is not an edge."""
+    rows, columns = (_smoothing_matrix(length, maps) for length in maps.shape[-2:])
+    return maps - rows @ maps @ columns.T
+
+
+class FeatureRefinement(nn.Module):
+    """Gates every level of the detail pyramid, guided by the context logits of the same place."""
+
+    def __init__(self, channels: list[int], class_count: int) -> None:
+        super().__init__()
+        # The paper takes uncertainty from class probabilities, which features alone lack.
+        self.probes = nn.ModuleList(nn.Conv2d(count, class_count, 1) for count in channels)
+        self.class_reduction = nn.Conv2d(class_count, 1, 1)
+        self.spatial_attention = nn.Conv2d(1, 1, 3, padding=1)
+        self.balance = nn.Parameter(torch.zeros(()))
+
+    def probe(self, pyramid: list[Tensor]) -> Tensor:
+        """Class logits from the unrefined detail features, at the second level's stride."""
+        size = pyramid[1].shape[-2:]
+        pairs = zip(self.probes, pyramid, strict=True)
+        logits = [resize(probe(level.detach()), size) for probe, level in pairs]
+        return sum(logits[1:], logits[0])
+
+    def cala(self, context_logits: Tensor, detail_uncertainty: Tensor) -> Tensor:
+        """Class-aware logits-based attention, equations 8 to 13."""
+        reduced = self.class_reduction(context_logits)
+        modulated = reduced.sigmoid() * detail_uncertainty.sigmoid()
+        return (modulated + high_frequencies(reduced)).sigmoid()
+
+    def uhfa(self, level: Tensor, context_uncertainty: Tensor) -> Tensor:
+        """Uncertainty-suppressed high-resolution feature attention, equations 14 to 16."""
+        pooled = level.mean(dim=1, keepdim=True)
+        attention = self.spatial_attention(pooled + high_frequencies(pooled))
+        return (attention * torch.exp(-context_uncertainty)).sigmoid()
+
+    def forward(self, pyramid: list[Tensor], context_logits: Tensor) -> tuple[list[Tensor], Tensor]:
+        """Return the refined pyramid, and the probe's logits for its own loss."""
+        probe_logits = self.probe(pyramid)
+        detail_uncertainty = resize(uncertainty(probe_logits), context_logits.shape[-2:])
+        class_attention = self.cala(context_logits, detail_uncertainty)
+        context_uncertainty = uncertainty(context_logits)
+        alpha = self.balance.sigmoid()
+        refined = []
+        for level in pyramid:
+            size = level.shape[-2:]
+            feature_attention = self.uhfa(level, resize(context_uncertainty, size))
+            attention = alpha * resize(class_attention, size) + (1 - alpha) * feature_attention
+            refined.append(level * (1 + attention))
+        return refined, probe_logits

@@ -1,0 +1,32 @@
+"""Small pieces shared by the network's parts."""
+
+from enum import IntEnum
+
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+class Branch(IntEnum):
+    CONTEXT = 0
+    DETAIL = 1
+
+
+def resize(maps: Tensor, size: tuple[int, ...]) -> Tensor:
+    if tuple(maps.shape[-2:]) == tuple(size):
+        return maps
+    return functional.interpolate(maps, size=size, mode="bilinear", align_corners=False)
+
+
+class BranchConv(nn.Module):
+    """A convolution shared by both branches, with batch statistics kept per branch.
+
+    AFR scales detail features by up to two, so one running average would fit neither branch.
+    """
+
+    def __init__(self, inputs: int, outputs: int, kernel: int = 1, groups: int = 1) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(inputs, outputs, kernel, 1, kernel // 2, groups=groups, bias=False)
+        self.norms = nn.ModuleList(nn.BatchNorm2d(outputs) for _ in Branch)
+
+    def forward(self, features: Tensor, branch: Branch) -> Tensor:
+        return self.norms[int(branch)](self.conv(features))
