@@ -1,0 +1,111 @@
+"""The visual horizon: how far the ground is navigable along each bearing.
+
+POVNav scans image columns. A pitched camera tilts trunks across columns, so this scans the
+image along lines that are straight on the ground, which keeps a trunk on its own bearings.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from povnav_planner.geometry import Camera, Robot, directions
+
+RANGE_STEP = 0.04
+MAX_RANGE = 6.0
+BEARING_STEP = math.radians(0.5)
+SPECK_ANGLE = math.radians(0.35)
+BODY_PADDING = 0.03
+
+
+@dataclass(frozen=True)
+class Horizon:
+    """One entry per ray from the ground below the camera, right to left, in body axes."""
+
+    origin: np.ndarray
+    rays: np.ndarray  # unit vectors
+    near: np.ndarray  # where the ground comes into view
+    far: np.ndarray  # where it stops being navigable, or visible
+    blocked: np.ndarray  # whether something not navigable ends the ray
+    camera_height: float
+
+    def points(self, ranges: np.ndarray, which: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Ground points on the chosen rays, given one range, or a row of them, for each."""
+        rays = self.rays[which]
+        return self.origin + ranges[..., None] * (rays if ranges.ndim == 1 else rays[:, None])
+
+    def obstacles(self) -> np.ndarray:
+        return self.points(self.far[self.blocked], self.blocked)
+
+    @property
+    def too_close(self) -> np.ndarray:
+        """Rays blocked from their first pixel: the obstacle's foot is somewhere out of view."""
+        return self.blocked & (self.far <= self.near)
+
+    def range_error(self, pitch_error: float) -> np.ndarray:
+        return pitch_error * (self.far**2 + self.camera_height**2) / self.camera_height
+
+
+@dataclass(frozen=True)
+class _Samples:
+    rays: np.ndarray
+    ranges: np.ndarray
+    pixels: np.ndarray
+    visible: np.ndarray
+    first: np.ndarray
+
+
+@lru_cache(maxsize=4)
+def _samples(camera: Camera, robot: Robot) -> _Samples:
+    half_view = math.atan(max(camera.cx, camera.width - camera.cx) / camera.fx)
+    count = round(min(1.6 * half_view, math.radians(88)) / BEARING_STEP)
+    rays = directions(BEARING_STEP * np.arange(-count, count + 1))
+    ranges = np.arange(RANGE_STEP, MAX_RANGE, RANGE_STEP)
+    pixels = camera.project(camera.position[:2] + ranges[:, None] * rays[:, None])
+    visible = camera.contains(pixels) & (ranges > _hidden_by_body(camera, robot, rays)[:, None])
+    used = visible.sum(axis=1) > 2
+    visible = visible[used]
+    pixels = np.where(visible[..., None], pixels[used], 0).astype(np.float32)
+    return _Samples(rays[used], ranges, pixels, visible, visible.argmax(axis=1))
+
+
+def _hidden_by_body(camera: Camera, robot: Robot, rays: np.ndarray) -> np.ndarray:
+    """How far along each ray the robot's own deck hides the ground."""
+    sides = np.sign(rays)
+    to_edges = robot.corners(-BODY_PADDING)[0] - sides * (camera.x, camera.y)
+    leaves_deck = np.maximum((to_edges / np.maximum(np.abs(rays), 1e-9)).min(axis=1), 0)
+    deck = robot.height if robot.height < camera.z else 0.0
+    return np.asarray(leaves_deck * camera.z / (camera.z - deck))
+
+
+def sees_ground(camera: Camera, robot: Robot) -> bool:
+    return len(_samples(camera, robot).rays) > 0
+
+
+def despeckled(navigability: np.ndarray, camera: Camera) -> np.ndarray:
+    """Fill specks too small to be anything. Doubtful values, below 255, are not navigable."""
+    navigable = (navigability == 255).view(np.uint8)
+    side = 2 * int(SPECK_ANGLE * camera.fx / 2) + 1
+    return cv2.morphologyEx(navigable, cv2.MORPH_CLOSE, np.ones((max(side, 3), side), np.uint8))
+
+
+def find_horizon(navigable: np.ndarray, camera: Camera, robot: Robot) -> Horizon | None:
+    """None if the camera sees no ground."""
+    samples = _samples(camera, robot)
+    if not len(samples.rays):
+        return None
+    seen = cv2.remap(navigable, samples.pixels, None, cv2.INTER_NEAREST, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    started = np.arange(len(samples.ranges)) >= samples.first[:, None]
+    ended = started & ~(samples.visible & (seen > 0))
+    end = np.where(ended.any(axis=1), ended.argmax(axis=1), len(samples.ranges) - 1)
+    each = np.arange(len(end))
+    return Horizon(
+        origin=camera.position[:2],
+        rays=samples.rays,
+        near=samples.ranges[samples.first],
+        far=samples.ranges[np.maximum(end - 1, samples.first)],
+        blocked=ended[each, end] & samples.visible[each, end],
+        camera_height=float(camera.position[2]),
+    )

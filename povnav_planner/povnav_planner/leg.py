@@ -1,0 +1,187 @@
+"""Driving towards one goal: POG, HOG, path, servo and guard, and backing out when stalled."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from povnav_planner import guard, optic_goals, servo
+from povnav_planner.geometry import STOP, Camera, Pose, Robot, Velocity
+from povnav_planner.horizon import MAX_RANGE, Horizon
+from povnav_planner.memory import Memory
+from povnav_planner.plan import Plan, State
+from povnav_planner.progress import PATIENCE, PLACE_RADIUS, Progress
+from povnav_planner.route import MAX_LOOKAHEAD, Router
+from povnav_planner.settings import Settings
+
+SEARCH_PERIOD = 0.35
+STALL_TIME = 1.5
+BACKING_TIME = 2.0
+NO_ROUTE_PATIENCE = 5.0
+TRUSTED_REACH = 2.0  # what lies farther is forgotten, once, before giving up
+STANDING = 0.03  # m/s and rad/s
+
+
+@dataclass(frozen=True)
+class Moment:
+    """One frame's view, and the robot as it will be when the frame's command reaches the wheels."""
+
+    navigable: np.ndarray
+    camera: Camera
+    horizon: Horizon
+    memory: Memory | None
+    exposure_pose: Pose
+    stamp: float
+    period: float
+    pose: Pose
+    velocity: Velocity
+    last_command: Velocity
+
+
+class Leg:
+    def __init__(self, goal: np.ndarray, robot: Robot, settings: Settings, start: Moment) -> None:
+        self._goal, self._robot, self._settings = goal, robot, settings
+        self._router = Router(robot, settings.safety_margin)
+        slowest = min(robot.max_speed, settings.creep_speed)
+        patience = max(PATIENCE, 4 * PLACE_RADIUS / slowest + 2 * math.pi / robot.max_turn_rate)
+        self._progress = Progress(start.pose, start.stamp, patience)
+        self._searched_at = self._backing_until = -math.inf
+        self._routed_at = self._moved_at = start.stamp
+        self._has_forgotten = False
+        self._turning_to = 0.0
+
+    def plan(self, moment: Moment, beyond: float) -> Plan:
+        """`beyond` is the length of the legs that follow, so that a waypoint needs no braking."""
+        to_goal = math.dist(moment.pose[:2], self._goal)
+        if complaint := self._progress.complaint(moment.pose, moment.stamp, to_goal):
+            return Plan(State.UNREACHABLE, complaint)
+        aim = self._aim(moment)
+        if isinstance(aim, Plan):
+            return aim
+        obstacles, unconfirmed = self._obstacles(moment)
+        plan = self._optic_plan(moment, aim, obstacles)
+        nearby = np.vstack([obstacles, unconfirmed])
+        plan = replace(plan, proximity=self._proximity(moment.horizon, nearby))
+        side = self._side_clearance(obstacles)
+        wanted = servo.servo(plan.proximity, plan.alignment, to_goal + beyond, side, self._robot)
+        backing = moment.stamp < self._backing_until
+        if backing:
+            wanted = Velocity(-min(self._settings.creep_speed, self._robot.max_speed), 0.0)
+        last = moment.last_command
+        if plan.proximity <= 0:
+            last = Velocity(min(last.linear, 0.0), last.angular)
+        command, cut = self._guard(moment, nearby).vet(wanted, last)
+        state, reason = _describe(command, cut, plan.proximity)
+        self._watch_for_stall(moment, state, aim)
+        return replace(
+            plan, state=state, reason=reason, linear=command.linear, angular=command.angular
+        )
+
+    def _aim(self, moment: Moment) -> np.ndarray | Plan:
+        """The point that the POG stands for, or the reason why there is none."""
+        memory, router = moment.memory, self._router
+        if memory is None:
+            return self._goal
+        if moment.stamp - self._searched_at >= SEARCH_PERIOD:
+            self._searched_at = moment.stamp
+            router.search(memory, moment.pose, self._goal)
+        routed = len(router.route) > 0
+        if (
+            routed
+            and math.dist(router.route[-1], moment.pose[:2]) > self._settings.goal_tolerance / 2
+        ):
+            self._routed_at = moment.stamp
+            return router.aim(moment.pose)
+        if routed and math.dist(router.route[-1], self._goal) <= self._settings.goal_tolerance / 2:
+            return self._goal
+        reason = "the goal is too close to an obstacle" if routed else "no route to the goal"
+        if moment.stamp - self._routed_at > NO_ROUTE_PATIENCE:
+            if self._has_forgotten:
+                return Plan(State.UNREACHABLE, reason)
+            memory.forget_beyond(moment.pose, TRUSTED_REACH)
+            self._has_forgotten, self._routed_at = True, moment.stamp
+        return Plan(State.BLOCKED, reason)
+
+    def _obstacles(self, moment: Moment) -> tuple[np.ndarray, np.ndarray]:
+        """Lasting and unconfirmed obstacles, in the robot's axes."""
+        if moment.memory is None:
+            in_view = moment.exposure_pose.to_world(moment.horizon.obstacles())
+            return moment.pose.to_body(in_view), np.empty((0, 2))
+        reach = max(MAX_LOOKAHEAD, self._stopping_reach(moment))
+        remembered = moment.memory.obstacles_within(moment.pose, reach)
+        return moment.pose.to_body(remembered), moment.pose.to_body(moment.memory.unconfirmed)
+
+    def _optic_plan(self, moment: Moment, aim: np.ndarray, obstacles: np.ndarray) -> Plan:
+        forward, left = moment.pose.to_body(aim)
+        bearing = self._committed(math.atan2(left, forward))
+        distance = min(max(math.hypot(forward, left), 1e-3), MAX_LOOKAHEAD)
+        half_width = self._robot.width / 2 + self._settings.safety_margin
+        goal = optic_goals.horizon_goal(moment.horizon, obstacles, half_width, bearing, distance)
+        horizon = moment.camera.project(moment.horizon.points(moment.horizon.far))
+        plan = Plan(
+            State.DRIVING,
+            "",
+            pog=optic_goals.peripheral_goal(bearing, moment.camera),
+            alignment=bearing,
+            horizon=horizon,
+            route=self._router.route,
+        )
+        if goal is None:
+            return plan
+        hog, path = optic_goals.visual_path(
+            goal, self._robot.width, moment.camera, moment.navigable
+        )
+        # No HOG in the image can stand for a POG that is beside or behind the robot.
+        sideways = abs(bearing) > servo.SPOT_TURN_ALIGNMENT
+        return replace(plan, hog=hog, path=path, alignment=bearing if sideways else goal.bearing)
+
+    def _committed(self, bearing: float) -> float:
+        """Keep turning the same way to a goal that is nearly dead astern."""
+        if abs(bearing) > 0.85 * math.pi and self._turning_to:
+            return math.copysign(bearing, self._turning_to)
+        self._turning_to = bearing if abs(bearing) > math.pi / 2 else 0.0
+        return bearing
+
+    def _proximity(self, horizon: Horizon, obstacles: np.ndarray) -> float:
+        half_width = self._robot.width / 2
+        if (np.abs(horizon.points(horizon.near)[horizon.too_close, 1]) < half_width).any():
+            return 0.0
+        ahead = optic_goals.free_distances(np.zeros(1), obstacles, half_width)[0]
+        return max(float(ahead) - self._robot.length / 2, 0.0)
+
+    def _side_clearance(self, obstacles: np.ndarray) -> float:
+        forward, left = obstacles.T
+        beside = np.abs(left[(forward > 0) & (forward < self._robot.length / 2 + 0.5)])
+        return float(beside.min(initial=MAX_RANGE)) - self._robot.width / 2
+
+    def _stopping_reach(self, moment: Moment) -> float:
+        robot = self._robot
+        travel = robot.max_speed * (moment.period + guard.REACTION_TIME)
+        travel += robot.max_speed**2 / (2 * robot.max_acceleration)
+        return travel + robot.turning_radius + self._settings.safety_margin
+
+    def _guard(self, moment: Moment, obstacles: np.ndarray) -> guard.Guard:
+        memory = moment.memory
+        is_free = memory and (lambda points: memory.is_free(moment.pose.to_world(points)))
+        near = obstacles[np.hypot(*obstacles.T) < self._stopping_reach(moment)]
+        return guard.Guard(
+            self._robot, self._settings, moment.velocity, moment.period, near, is_free
+        )
+
+    def _watch_for_stall(self, moment: Moment, state: State, aim: np.ndarray) -> None:
+        if state is not State.BLOCKED:
+            self._moved_at = moment.stamp
+        elif moment.memory and moment.stamp - self._moved_at > STALL_TIME:
+            self._moved_at, self._backing_until = moment.stamp, moment.stamp + BACKING_TIME
+            towards = aim - moment.pose[:2]
+            self._router.avoid(moment.pose[:2] + 0.4 * towards / max(np.hypot(*towards), 0.4))
+
+
+def _describe(command: Velocity, cut: str, proximity: float) -> tuple[State, str]:
+    if max(map(abs, command)) < STANDING and (cut or proximity <= servo.STAND_OFF + STANDING):
+        return State.BLOCKED, cut or "the way ahead is not navigable"
+    if command.linear < 0:
+        return State.REVERSING, "backing away over free ground"
+    if command.linear == 0 and command != STOP:
+        return State.TURNING, cut or "turning on the spot towards the route"
+    return (State.CREEPING, cut) if cut else (State.DRIVING, "following the path")

@@ -1,0 +1,165 @@
+"""A bounded grid of free, blocked and unseen ground that follows the robot."""
+
+import cv2
+import numpy as np
+
+from povnav_planner.geometry import Pose, Robot, directions
+from povnav_planner.horizon import Horizon
+
+CELL = 0.05
+HALF_CELLS = 200
+SIDE = 2 * HALF_CELLS + 1
+RECENTRE_CELLS = 20  # even, so that the route's coarser cells stay where they are
+HIDDEN_DEPTH = 0.6  # an obstacle is taken to be this deep until its far side is seen
+PITCH_DOUBT = 0.02  # a view clears nothing that this error in pitch could explain
+JUST_SEEN = 0.35  # seconds
+SUBPIXEL_BITS = 4
+NEVER = -np.inf
+UNSEEN, FREE, BLOCKED = -1, 0, 100
+
+
+class Memory:
+    """Cells are indexed [y, x] in the odometry frame."""
+
+    def __init__(self, robot: Robot, pose: Pose, stamp: float, free_lifetime: float) -> None:
+        self._robot, self._free_lifetime = robot, free_lifetime
+        self._centre = self._centre_for(pose)
+        self._now = stamp
+        self.blocked = np.zeros((SIDE, SIDE), bool)
+        self._free_at = np.full((SIDE, SIDE), NEVER)
+        self._last_sightings = np.empty((0, 2))
+        self.unconfirmed = np.empty((0, 2))  # what only the newest frame claims
+        rim = (robot.turning_radius + CELL) * directions(np.linspace(0, 2 * np.pi, 33))
+        window, disc = self._cover(pose.to_world(rim))
+        self._free_at[window][disc] = stamp
+
+    @property
+    def origin(self) -> np.ndarray:
+        """The centre of cell [0, 0]."""
+        return np.asarray((self._centre - HALF_CELLS) * CELL)
+
+    def observe(self, horizon: Horizon, pose: Pose, stamp: float) -> None:
+        self._follow(pose)
+        just_seen_since = self._now - JUST_SEEN
+        self._now = stamp
+        sightings = pose.to_world(horizon.obstacles())
+        # A blot on ground that was clear a moment ago must last two frames to be remembered.
+        sudden = self._free_at[self._cells(sightings)] > just_seen_since
+        sudden &= ~self._near_last_sightings(sightings, horizon)
+        self.unconfirmed = np.vstack([sightings[sudden], self._blind_zone_doubts(horizon, pose)])
+        self._last_sightings = sightings
+
+        self._clear_view(horizon, pose)
+        self.blocked[self._cells(sightings[~sudden])] = True
+        lasting = np.flatnonzero(horizon.blocked)[~sudden]
+        behind = horizon.far[lasting, None] + np.arange(CELL, HIDDEN_DEPTH, CELL)
+        self._block_unless_ever_free(pose.to_world(horizon.points(behind, lasting)))
+        window, underneath = self._cover(pose.to_world(self._robot.corners(CELL / 2)))
+        self._free_at[window][underneath] = stamp
+        self.blocked[window][underneath] = False
+
+    def obstacles_within(self, pose: Pose, reach: float) -> np.ndarray:
+        """The outlines of blocked ground, as points in the odometry frame."""
+        window = self._window(np.array([(-reach, -reach), (reach, reach)]) + pose[:2])
+        area = self.blocked[window].view(np.uint8)
+        outline = cv2.findNonZero(area - cv2.erode(area, None))  # type: ignore[call-overload]
+        if outline is None:
+            return np.empty((0, 2))
+        corner = (window[1].start, window[0].start)
+        return np.asarray(self.origin + CELL * (outline.reshape(-1, 2) + corner))
+
+    def is_free(self, points: np.ndarray) -> np.ndarray:
+        cells = self._cells(points)
+        return (self._free_at[cells] > self._now - self._free_lifetime) & ~self.blocked[cells]
+
+    def forget_beyond(self, pose: Pose, reach: float) -> None:
+        """Let distant obstacles be looked at again."""
+        window = self._window(np.array([(-reach, -reach), (reach, reach)]) + pose[:2])
+        forgotten = self.blocked.copy()
+        forgotten[window] = False
+        self._free_at[forgotten] = NEVER
+        self.blocked &= ~forgotten
+
+    def occupancy(self) -> np.ndarray:
+        free = self._free_at > self._now - self._free_lifetime
+        return np.where(self.blocked, BLOCKED, np.where(free, FREE, UNSEEN)).astype(np.int8)
+
+    def _clear_view(self, horizon: Horizon, pose: Pose) -> None:
+        def fan(far: np.ndarray) -> np.ndarray:
+            edges = [horizon.points(horizon.near), horizon.points(np.maximum(far, horizon.near))]
+            return pose.to_world(np.vstack([edges[0], edges[1][::-1]]))
+
+        open_rays = ~horizon.too_close
+        if not open_rays.any():
+            return
+        # Shortening each ray to its neighbours keeps the fan's edges out of thin obstacles.
+        padded = np.pad(horizon.far, 1, mode="edge")
+        far = np.minimum.reduce([padded[:-2], padded[1:-1], padded[2:]])
+        window, free = self._cover(fan(far))
+        self._free_at[window][free] = self._now
+        window, surely_free = self._cover(fan(far - horizon.range_error(PITCH_DOUBT)))
+        self.blocked[window] &= ~surely_free
+
+    def _near_last_sightings(self, sightings: np.ndarray, horizon: Horizon) -> np.ndarray:
+        if not len(self._last_sightings):
+            return np.zeros(len(sightings), bool)
+        now, before = (points @ (1, 1j) for points in (sightings, self._last_sightings[::2]))
+        tolerance = 0.12 + horizon.range_error(PITCH_DOUBT)[horizon.blocked]
+        return np.asarray(np.abs(now[:, None] - before).min(axis=1) < tolerance)
+
+    def _blind_zone_doubts(self, horizon: Horizon, pose: Pose) -> np.ndarray:
+        """An obstacle with its foot out of view, and not remembered, may be anywhere nearer."""
+        rays = np.flatnonzero(horizon.too_close)
+        if not len(rays):
+            return np.empty((0, 2))
+        ranges = (horizon.near[rays, None] + 3 * CELL) * np.linspace(0, 1, 24)
+        body = horizon.points(ranges, rays)
+        world = pose.to_world(body)
+        nudges = 2 * CELL * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
+        remembered = self.blocked[self._cells(world[:, :, None] + nudges)].any(axis=(1, 2))
+        outside = self._robot.distance(body[..., 0], body[..., 1]) > 0
+        doubts = world[outside & ~remembered[:, None]]
+        self._block_unless_ever_free(doubts)
+        return np.asarray(doubts)
+
+    def _block_unless_ever_free(self, points: np.ndarray) -> None:
+        cells = self._cells(points)
+        self.blocked[cells] |= self._free_at[cells] == NEVER
+
+    def _cells(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        indices = (np.rint(points / CELL) - self._centre + HALF_CELLS).astype(int).clip(0, SIDE - 1)
+        return indices[..., 1], indices[..., 0]
+
+    def _window(self, points: np.ndarray) -> tuple[slice, slice]:
+        rows, columns = self._cells(points)
+        return slice(rows.min(), rows.max() + 1), slice(columns.min(), columns.max() + 1)
+
+    def _cover(self, polygon: np.ndarray) -> tuple[tuple[slice, slice], np.ndarray]:
+        """A window of the grid, and which of its cells the polygon covers."""
+        window = self._window(polygon)
+        covered = np.zeros(self.blocked[window].shape, np.uint8)
+        corners = (polygon - self.origin) / CELL - (window[1].start, window[0].start)
+        fixed_point = np.rint(corners * 2**SUBPIXEL_BITS).astype(np.int32)
+        cv2.fillPoly(covered, [fixed_point], 1, shift=SUBPIXEL_BITS)
+        return window, covered.view(bool)
+
+    @staticmethod
+    def _centre_for(pose: Pose) -> np.ndarray:
+        return np.rint(np.array(pose[:2]) / (CELL * RECENTRE_CELLS)) * RECENTRE_CELLS
+
+    def _follow(self, pose: Pose) -> None:
+        centre = self._centre_for(pose)
+        across, down = (centre - self._centre).clip(-SIDE, SIDE).astype(int)
+        if across or down:
+            self.blocked = _shifted(self.blocked, across, down, False)
+            self._free_at = _shifted(self._free_at, across, down, NEVER)
+            self._centre = centre
+
+
+def _shifted(grid: np.ndarray, across: int, down: int, fill: float) -> np.ndarray:
+    def overlap(shift: int) -> slice:
+        return slice(max(shift, 0), SIDE + min(shift, 0))
+
+    moved = np.full_like(grid, fill)
+    moved[overlap(-down), overlap(-across)] = grid[overlap(down), overlap(across)]
+    return moved

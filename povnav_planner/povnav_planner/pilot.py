@@ -1,0 +1,165 @@
+"""The planner under supervision: every input of the node, as plain values and times."""
+
+import math
+
+import numpy as np
+
+from povnav_planner.geometry import Camera, Pose, Robot, Tilt, Velocity
+from povnav_planner.odometry import PoseHistory, TiltHistory
+from povnav_planner.plan import Plan, State
+from povnav_planner.planner import MAX_WAYPOINTS, SLIPPING, Planner
+from povnav_planner.progress import SLIP_DISTANCE, SLIP_STRIKES
+from povnav_planner.settings import Settings
+from povnav_planner.supervisor import Supervisor
+
+IMAGES, ODOMETRY, IMU, CAMERA = "navigability", "odometry", "imu", "camera"
+MAX_AGE = 0.45
+MAX_LEAD = 0.25  # simulated time reaches a node apart from the messages that it stamps
+ACTUATION_DELAY = 0.1
+REWIND = 0.05
+ASPECT_TOLERANCE = 0.02
+
+
+class Pilot:
+    def __init__(self, robot: Robot, settings: Settings, max_goal_distance: float) -> None:
+        self._robot, self._settings, self._max_goal_distance = robot, settings, max_goal_distance
+        self.supervisor = Supervisor([IMAGES, ODOMETRY])
+        self.supervisor.fault(CAMERA, "no camera_info yet")
+        self.planner: Planner | None = None
+        self.odometry_frame = self._body_frame = ""
+        self._pending: np.ndarray | None = None
+        self._now = -math.inf
+        self._forget()
+
+    def _forget(self) -> None:
+        self._poses, self._odometry_tilts, self._imu_tilts = (
+            PoseHistory(),
+            TiltHistory(),
+            TiltHistory(),
+        )
+        self._image_stamp = -math.inf
+        if self.planner:
+            self.planner.reset()
+
+    def tick(self, now: float) -> None:
+        """Call before every other method."""
+        if now < self._now - REWIND:
+            self.supervisor.clock_rewound()
+            self._forget()
+        self._now = now
+
+    def veto(self) -> Plan | None:
+        plan = self.supervisor.veto(self._now)
+        if plan and self.planner:
+            self.planner.note_stop(self._now + ACTUATION_DELAY)
+        return plan
+
+    def on_camera(self, camera: Camera) -> None:
+        if self.planner is None:
+            self.planner = Planner(camera, self._robot, self._settings)
+        elif camera != self.planner.camera:
+            self.planner.set_camera(camera)
+        self.supervisor.recovered(CAMERA)
+
+    def on_odometry(
+        self, stamp: float, pose: Pose, tilt: Tilt, velocity: Velocity, frames: tuple[str, str]
+    ) -> None:
+        if not all(map(math.isfinite, (*pose, *velocity))):
+            raise ValueError("its pose or velocity is not finite")
+        self._require_fresh(stamp)
+        newest = self._poses.newest
+        if newest and stamp <= newest[0]:
+            return
+        if newest and (frames[0] != self.odometry_frame or self._poses.is_jump(stamp, pose)):
+            self.supervisor.cancel("odometry jumped")
+            self._forget()
+        self.odometry_frame, self._body_frame = frames
+        self._poses.add(stamp, pose, velocity)
+        self._odometry_tilts.add(stamp, tilt)
+        self.supervisor.heard(ODOMETRY, self._now)
+
+    def on_imu(self, stamp: float, tilt: Tilt) -> None:
+        self._require_fresh(stamp)
+        self._imu_tilts.add(stamp, tilt)
+        self.supervisor.heard(IMU, self._now)
+
+    def on_goal(self, frame: str, points: list[tuple[float, float]]) -> None:
+        """Replace the goal. One that is refused still ends the drive to the old one."""
+        try:
+            self._pending = self._in_odometry_frame(frame, np.reshape(points, (-1, 2)))
+        except ValueError as error:
+            self.supervisor.finish(State.CANCELLED, f"goal refused: {error}")
+        else:
+            self.supervisor.start(self._now)
+
+    def on_still_scene(self, seconds: float) -> None:
+        """The camera's picture, which shows more than a mask, has not changed for this long."""
+        before, newest = self._poses.at(self._now - seconds), self._poses.newest
+        travelled = newest[1].distance_to(before) if before and newest else 0.0
+        if self.supervisor.has_goal and travelled > SLIP_DISTANCE * SLIP_STRIKES:
+            self.supervisor.finish(State.STUCK, SLIPPING)
+            self._forget()
+
+    def on_image(self, stamp: float, navigability: np.ndarray) -> Plan:
+        self._require_fresh(stamp)
+        if stamp <= self._image_stamp:
+            raise ValueError("it is out of order, or a repeat")
+        self._image_stamp = stamp
+        planner, pose = self.planner, self._poses.at(stamp)
+        if planner:
+            _require_same_shape(navigability, planner.camera)
+        if pose is None:
+            raise ValueError("there is no odometry for its time of exposure")
+        self.supervisor.heard(IMAGES, self._now)
+        veto = self.veto()
+        if planner is None or self.supervisor.problem(self._now):
+            assert veto is not None
+            return veto
+        if veto:
+            planner.cancel()
+        elif self._pending is not None:
+            planner.set_waypoints(self._pending.tolist())
+            self._pending = None
+        latency = max(self._now - stamp, 0.0) + ACTUATION_DELAY
+        tilt = (self._imu_tilts or self._odometry_tilts).at(stamp)
+        plan = planner.step(navigability, pose, stamp, latency, tilt)
+        if plan.state.is_final and not veto:
+            self.supervisor.finish(plan.state, plan.reason)
+        return veto or plan
+
+    def _require_fresh(self, stamp: float) -> None:
+        if self._now - stamp > MAX_AGE:
+            raise ValueError(f"it is stale, over {MAX_AGE} s old (slow, or on another clock)")
+        if stamp - self._now > MAX_LEAD:
+            raise ValueError("it is stamped in the future: the clocks disagree")
+
+    def _in_odometry_frame(self, frame: str, points: np.ndarray) -> np.ndarray:
+        if self._poses.newest is None:
+            raise ValueError("there is no odometry yet to place it in")
+        if not 0 < len(points) <= MAX_WAYPOINTS:
+            raise ValueError(f"it has {len(points)} points, not 1 to {MAX_WAYPOINTS}")
+        if not np.isfinite(points).all():
+            raise ValueError("it is not finite")
+        pose = self._poses.newest[1]
+        if frame != self.odometry_frame:
+            if not frame or frame != self._body_frame:
+                raise ValueError(
+                    f"its frame '{frame}' cannot be resolved to '{self.odometry_frame}'; "
+                    f"send it in that frame or in '{self._body_frame}'"
+                )
+            points = pose.to_world(points)
+        longest = np.linalg.norm(np.diff(points, axis=0, prepend=[pose[:2]]), axis=1).max()
+        if longest > self._max_goal_distance:
+            raise ValueError(
+                f"a leg of {longest:.0f} m is beyond max_goal_distance, {self._max_goal_distance:g} m"
+            )
+        return points
+
+
+def _require_same_shape(navigability: np.ndarray, camera: Camera) -> None:
+    """A rescaled image keeps its view. A cropped one does not, and needs its own calibration."""
+    height, width = navigability.shape
+    if abs(width * camera.height / (height * camera.width) - 1) > ASPECT_TOLERANCE:
+        raise ValueError(
+            f"it is {width}×{height}, but camera_info is {camera.width}×{camera.height}"
+        )

@@ -1,0 +1,1 @@
+"""The povnav node."""

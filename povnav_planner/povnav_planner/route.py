@@ -1,0 +1,119 @@
+"""A search over the memory, which tells the POG which way leads to the goal."""
+
+import math
+from collections import deque
+
+import cv2
+import numpy as np
+from skimage.graph import MCP_Geometric
+
+from povnav_planner.geometry import Pose, Robot
+from povnav_planner.memory import CELL, SIDE, Memory
+
+STRIDE = 2
+NODE = STRIDE * CELL
+REACH = 8.5  # a farther goal is stood in for by the point this far towards it
+COMFORT = 0.5  # beyond the turning circle, more clearance earns nothing
+CROWDING_COST = 3.0
+NO_TURNING_COST = 6.0
+TURNING_BACK_COST = 1.0
+STALL_COST, STALL_RADIUS = 8.0, 0.5
+LOYALTY = 0.9  # the last route is cheaper, so that the robot keeps to one side of a tree
+MIN_LOOKAHEAD, MAX_LOOKAHEAD = 0.4, 4.0
+SHORTCUT_SLACK = 1.02
+
+
+class Router:
+    def __init__(self, robot: Robot, margin: float) -> None:
+        self._robot = robot
+        self._passable = robot.width / 2 + margin + CELL / 2
+        self._turnable = robot.turning_radius + margin + CELL / 2
+        self._stalls: deque[np.ndarray] = deque(maxlen=20)
+        self._origin, self._costs = np.zeros(2), np.ones((SIDE // STRIDE + 1,) * 2)
+        self.route = np.empty((0, 2))
+
+    def avoid(self, point: np.ndarray) -> None:
+        """Make a place where the robot stalled dearer."""
+        self._stalls.append(point)
+
+    def search(self, memory: Memory, pose: Pose, goal: np.ndarray) -> bool:
+        """Find a route to the passable place nearest the goal. Unseen ground is passable."""
+        self._origin = memory.origin
+        free = (~memory.blocked).view(np.uint8)
+        clearance = CELL * cv2.distanceTransform(free, cv2.DIST_L2, 5)[::STRIDE, ::STRIDE]
+        start = self._node(np.array(pose[:2]))
+        self._costs = self._cost_of(clearance, pose, start)
+        passable = np.isfinite(self._costs)
+        target = self._target(passable, pose, goal)
+        _, regions = cv2.connectedComponents(passable.view(np.uint8), connectivity=8)
+        if regions[start] != regions[target]:
+            self.route = np.empty((0, 2))
+            return False
+        search = MCP_Geometric(self._costs * self._preferences(pose))
+        search.find_costs([start], [target])
+        self.route = self._origin + NODE * np.array(search.traceback(target))[:, ::-1]
+        if math.dist(self.route[-1], goal) < NODE:
+            self.route[-1] = goal
+        return True
+
+    def aim(self, pose: Pose) -> np.ndarray:
+        """The farthest point of the route that a straight line reaches as cheaply."""
+        here = np.array(pose[:2])
+        nearest = np.linalg.norm(self.route - here, axis=1).argmin()
+        ahead = self.route[nearest : nearest + round(MAX_LOOKAHEAD / NODE)]
+        steps = np.linalg.norm(np.diff(ahead, axis=0, prepend=here[None]), axis=1)
+        by_route = np.cumsum(steps * self._costs[self._nodes(ahead)])
+        distances = np.linalg.norm(ahead - here, axis=1)
+        lines = here + (ahead - here)[:, None] * np.linspace(0, 1, 32)[:, None]
+        straight = np.minimum(self._costs[self._nodes(lines)], 1e6).mean(axis=1) * distances
+        good = (straight <= SHORTCUT_SLACK * by_route) | (distances < MIN_LOOKAHEAD)
+        return np.asarray(ahead[np.flatnonzero(good).max(initial=0)])
+
+    def _cost_of(self, clearance: np.ndarray, pose: Pose, start: tuple[int, int]) -> np.ndarray:
+        comfortable = self._robot.turning_radius + COMFORT
+        crowding = np.maximum(comfortable - clearance, 0) / (comfortable - self._passable)
+        cramping = np.maximum(self._turnable - clearance, 0) / (self._turnable - self._passable)
+        costs = 1 + CROWDING_COST * crowding**2 + NO_TURNING_COST * cramping
+        impassable = clearance < self._passable
+        # A robot that is already too close to something may still move away from it.
+        window, offsets = self._around(np.array(pose[:2]), self._robot.length / 2)
+        impassable[window] &= clearance[window] < clearance[start]
+        for stall in self._stalls:
+            window, offsets = self._around(stall, STALL_RADIUS)
+            costs[window] += STALL_COST * np.maximum(1 - np.abs(offsets) / STALL_RADIUS, 0)
+        costs[impassable] = np.inf
+        return np.asarray(costs)
+
+    def _preferences(self, pose: Pose) -> np.ndarray:
+        factors = np.ones(self._costs.shape)
+        factors[self._nodes(self.route)] = LOYALTY
+        window, offsets = self._around(np.array(pose[:2]), 1.0)
+        backwardness = (1 - np.cos(np.angle(offsets) - pose.yaw)) / 2
+        factors[window] *= 1 + TURNING_BACK_COST * backwardness * (np.abs(offsets) < 1.0)
+        return factors
+
+    def _target(self, passable: np.ndarray, pose: Pose, goal: np.ndarray) -> tuple[int, int]:
+        offset = goal - pose[:2]
+        distant = np.abs(offset).max() > REACH
+        wanted = pose[:2] + offset * REACH / np.abs(offset).max() if distant else goal
+        if passable[self._node(wanted)]:
+            return self._node(wanted)
+        nodes = np.argwhere(passable)
+        row, column = nodes[np.linalg.norm(nodes - self._node(wanted), axis=1).argmin()]
+        return int(row), int(column)
+
+    def _around(self, centre: np.ndarray, reach: float) -> tuple[tuple[slice, slice], np.ndarray]:
+        """A window of nodes, with their offsets from the centre as complex numbers."""
+        (top, left), (bottom, right) = self._node(centre - reach), self._node(centre + reach)
+        x, y = self._origin - centre
+        xs, ys = x + NODE * np.arange(left, right + 1), y + NODE * np.arange(top, bottom + 1)
+        return (slice(top, bottom + 1), slice(left, right + 1)), xs + 1j * ys[:, None]
+
+    def _nodes(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        last = self._costs.shape[0] - 1
+        indices = np.rint((points - self._origin) / NODE).clip(0, last).astype(int)
+        return indices[..., 1], indices[..., 0]
+
+    def _node(self, point: np.ndarray) -> tuple[int, int]:
+        row, column = self._nodes(point)
+        return int(row), int(column)
