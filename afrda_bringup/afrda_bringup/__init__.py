@@ -1,0 +1,1 @@
+"""What needs both perception and planning: the afrda command, the demo and launch."""

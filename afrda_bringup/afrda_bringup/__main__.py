@@ -1,0 +1,3 @@
+from afrda_bringup.cli import main
+
+main()

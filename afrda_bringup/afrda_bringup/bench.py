@@ -1,0 +1,68 @@
+"""The segmenter's speed, as a ratio to a well-known small network in the same run."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torchvision.models.segmentation import lraspp_mobilenet_v3_large
+
+from afrda_segmentation import Segmenter
+from afrda_segmentation.backends import cpu_session
+from afrda_training.export import write_graph
+
+WIDTH, HEIGHT = 640, 480
+WARM_UP, BURST = 5, 10
+SEGMENT, BASELINE = "Segmenter.segment", "LR-ASPP MobileNetV3, graph only"
+
+
+class _Baseline(nn.Module):
+    def __init__(self, class_count: int) -> None:
+        super().__init__()
+        self.network = lraspp_mobilenet_v3_large(weights_backbone=None, num_classes=class_count)
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.network(images)["out"]
+
+
+def _milliseconds(stages: dict[str, Callable[[], object]], count: int) -> dict[str, list[float]]:
+    """Stages take turns in bursts, so that a change of load falls on all of them."""
+    times: dict[str, list[float]] = {name: [] for name in stages}
+    for done in range(0, count, BURST):
+        for name, stage in stages.items():
+            for _ in range(1 if done else WARM_UP):
+                stage()
+            for _ in range(min(BURST, count - done)):
+                start = time.perf_counter()
+                stage()
+                times[name].append(1000 * (time.perf_counter() - start))
+    return times
+
+
+def run_bench(model: Path | None, frames: int) -> dict[str, Any]:
+    segmenter = Segmenter(model)
+    coarse = np.random.default_rng(0).integers(0, 256, (HEIGHT // 4, WIDTH // 4, 3), np.uint8)
+    rgb = cv2.resize(coarse, (WIDTH, HEIGHT))
+    tensor = np.ascontiguousarray(rgb.transpose(2, 0, 1)[None], np.float32) / 255
+    with tempfile.TemporaryDirectory() as scratch:
+        graph = Path(scratch) / "baseline.onnx"
+        write_graph(_Baseline(len(segmenter.manifest.classes)), torch.from_numpy(tensor), graph)
+        baseline = cpu_session(graph)
+    stages = {
+        SEGMENT: lambda: segmenter.segment(rgb),
+        BASELINE: lambda: baseline.run(None, {"rgb": tensor}),
+    }
+    times = _milliseconds(stages, frames)
+    return {
+        "cores": len(os.sched_getaffinity(0)),
+        "backend": segmenter.backend.name,
+        "median_ms": {name: float(np.median(values)) for name, values in times.items()},
+        "p99_ms": {name: float(np.percentile(values, 99)) for name, values in times.items()},
+        "speed_ratio": float(np.median(times[BASELINE]) / np.median(times[SEGMENT])),
+    }

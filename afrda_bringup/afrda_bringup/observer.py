@@ -1,0 +1,62 @@
+"""The operator's side of a simulated drive: sends the goal, and collects what the nodes show."""
+
+from collections import defaultdict, deque
+from functools import partial
+
+import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Path
+from rclpy.node import Node
+from sensor_msgs.msg import Image
+
+from afrda_bringup.stack import IMAGE_TOPIC
+from afrda_segmentation.ros.messages import rgb_of
+from povnav_planner import State
+from povnav_planner.ros.messages import seconds
+
+VIEWS = (IMAGE_TOPIC, "classes", "navigability", "plan_image")
+BACKLOG = 10
+
+
+class Observer(Node):
+    def __init__(self, namespace: str) -> None:
+        super().__init__("observer", namespace=namespace)
+        self.state, self.reason = State.IDLE, "the planner has not started"
+        self.route = np.empty((0, 2))
+        self.frames: deque[tuple[float, list[np.ndarray]]] = deque(maxlen=BACKLOG)
+        self._partial: dict[float, dict[str, Image]] = defaultdict(dict)
+        self._goals = self.create_publisher(PoseStamped, "goal_pose", 1)
+        self.create_subscription(DiagnosticArray, "diagnostics", self._on_diagnostics, 50)
+        self.create_subscription(Path, "path", self._on_route, 1)
+        for topic in VIEWS:
+            self.create_subscription(Image, topic, partial(self._on_view, topic), BACKLOG)
+
+    @property
+    def planner_is_ready(self) -> bool:
+        """The planner adds whatever it still lacks to this reason."""
+        return self.reason == "no goal" and self._goals.get_subscription_count() > 0
+
+    def send_goal(self, x: float, y: float) -> None:
+        goal = PoseStamped()
+        goal.header.frame_id = "odom"
+        goal.pose.position.x, goal.pose.position.y = float(x), float(y)
+        self._goals.publish(goal)
+
+    def _on_diagnostics(self, report: DiagnosticArray) -> None:
+        for status in report.status:
+            if status.name == "povnav":
+                values = {entry.key: entry.value for entry in status.values}
+                self.state, self.reason = State(values["state"]), values["reason"]
+
+    def _on_route(self, path: Path) -> None:
+        self.route = np.array([(one.pose.position.x, one.pose.position.y) for one in path.poses])
+
+    def _on_view(self, topic: str, image: Image) -> None:
+        stamp = seconds(image.header)
+        views = self._partial[stamp]
+        views[topic] = image
+        if len(views) == len(VIEWS):
+            self.frames.append((stamp, [rgb_of(views[name]) for name in VIEWS]))
+        for old in sorted(self._partial)[:-BACKLOG]:
+            del self._partial[old]

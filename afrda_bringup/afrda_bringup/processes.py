@@ -1,0 +1,58 @@
+"""Child processes that end with their parent."""
+
+import ctypes
+import signal
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+GRACE = 5.0
+PR_SET_PDEATHSIG = 1
+_LIBC = ctypes.CDLL(None)
+
+
+def _die_with_parent() -> None:
+    _LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+class Processes:
+    def __init__(self, logs: Path) -> None:
+        self._logs = logs
+        self.running: dict[str, subprocess.Popen[bytes]] = {}
+
+    def start(self, name: str, command: list[str], env: dict[str, str] | None = None) -> None:
+        self._logs.mkdir(parents=True, exist_ok=True)
+        with self.log_of(name).open("wb") as log:
+            self.running[name] = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+                env=env,
+                preexec_fn=_die_with_parent,
+            )
+
+    def log_of(self, name: str) -> Path:
+        return self._logs / f"{name}.log"
+
+    def require_alive(self) -> None:
+        for name, process in self.running.items():
+            if process.poll() is not None:
+                last_words = "\n".join(
+                    self.log_of(name).read_text(errors="replace").splitlines()[-5:]
+                )
+                raise ChildProcessError(
+                    f"{name} ended with status {process.returncode}:\n{last_words}"
+                )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for process in reversed(self.running.values()):
+            process.send_signal(signal.SIGINT)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(GRACE)
+            process.kill()
+            process.wait()

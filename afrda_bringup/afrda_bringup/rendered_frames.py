@@ -1,0 +1,30 @@
+"""Gazebo frames as a dataset in YCOR's layout and classes."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from afrda_simulation.forest import generate_forest
+from afrda_simulation.gazebo.server import isolate_simulation
+from afrda_simulation.gazebo.survey import labelled_views
+from afrda_simulation.scenery.assets import Label
+from afrda_training.datasets import ycor
+
+CLASS_OF_LABEL = {
+    Label.SKY: "sky",
+    Label.FLOOR: "grass",
+    Label.TRAIL: "smooth_trail",
+    Label.TREE: "high_vegetation",
+    Label.BUSH: "low_vegetation",
+    Label.ROCK_OR_LOG: "obstacle",
+}
+
+
+def render_forest(seed: int, count: int, folder: Path) -> None:
+    isolate_simulation()
+    class_ids = np.array([ycor.CLASS_IDS[CLASS_OF_LABEL[label]] for label in Label], np.uint8)
+    with tempfile.TemporaryDirectory() as scratch:
+        views = labelled_views(generate_forest(seed), count, Path(scratch))
+        for index, (rgb, labels) in enumerate(views):
+            ycor.write_frame(folder / f"{seed}_{index:03d}", rgb, class_ids[labels])

@@ -1,0 +1,23 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>afrda_bringup</name>
+  <version>0.1.0</version>
+  <description>Launch file, demo and command line for driving a Husky by one camera</description>
+  <maintainer email="maintainers@example.org">The project's maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>afrda_segmentation</exec_depend>
+  <exec_depend>afrda_simulation</exec_depend>
+  <exec_depend>povnav_planner</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

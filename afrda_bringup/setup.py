@@ -1,0 +1,16 @@
+from setuptools import find_packages, setup
+
+NAME = "afrda_bringup"
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    packages=find_packages(),
+    package_data={"afrda_bringup": ["config/*.yaml"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+        (f"share/{NAME}/launch", ["launch/husky_forest.launch.py"]),
+    ],
+    entry_points={"console_scripts": ["afrda = afrda_bringup.cli:main"]},
+)

@@ -1,0 +1,1 @@
+"""Generated forests, and a Husky that drives through them in Gazebo."""

@@ -1,0 +1,1 @@
+"""A simulator without physics: exact navigability images, many times faster than real time."""

@@ -1,0 +1,1 @@
+"""Worlds for Gazebo, and the link to a running server."""

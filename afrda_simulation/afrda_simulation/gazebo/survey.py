@@ -1,0 +1,65 @@
+"""Labelled views of a forest from scattered camera poses, for training."""
+
+import math
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from afrda_simulation.forest import Forest
+from afrda_simulation.gazebo import husky
+from afrda_simulation.gazebo.sdf import tag
+from afrda_simulation.gazebo.server import Lockstep, server_command
+from afrda_simulation.gazebo.world import write_world
+
+RGB_TOPIC, LABEL_TOPIC = "/rig/rgb", "/rig/truth/labels_map"
+CLOSE_UP_SHARE = 0.6
+
+
+def _random_viewpoint(forest: Forest, rng: np.random.Generator) -> tuple[np.ndarray, float]:
+    """Mostly close to an obstacle and facing it, since those views decide collisions."""
+    low, high = np.add(forest.bounds[:2], 4), np.subtract(forest.bounds[2:], 4)
+    while True:
+        spot, yaw = rng.uniform(low, high), rng.uniform(-math.pi, math.pi)
+        if rng.random() < CLOSE_UP_SHARE:
+            target = forest.obstacles[rng.integers(len(forest.obstacles))]
+            reach = target.radius + rng.uniform(0.3, 2.8)
+            spot = (target.x, target.y) - reach * np.array([math.cos(yaw), math.sin(yaw)])
+            yaw += rng.uniform(-0.6, 0.6)
+        if (low < spot).all() and (spot < high).all() and forest.obstacles.clearance(spot) > 0.25:
+            return spot, yaw
+
+
+def labelled_views(
+    forest: Forest, count: int, scratch: Path
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield RGB frames, each with an image of the renderer's own Label values."""
+    from gz.msgs11.pose_pb2 import Pose
+
+    colour = husky.camera_sensor("camera", RGB_TOPIC, husky.CAMERA, husky.pixel_noise())
+    truth = husky.camera_sensor("segmentation", "/rig/truth", husky.CAMERA)
+    rig = tag("model", tag("link", colour, truth, name_="link"), name_="rig", static=True)
+    command = server_command(write_world(forest, scratch, rig))
+    server = subprocess.Popen(command)
+    try:
+        gazebo, rng = Lockstep(), np.random.default_rng([forest.seed, 3])
+        for topic in (RGB_TOPIC, LABEL_TOPIC):
+            gazebo.watch_camera(topic)
+        gazebo.step()
+        for _ in range(count):
+            (x, y), yaw = _random_viewpoint(forest, rng)
+            turn = Rotation.from_euler("xyz", [rng.normal(0, 0.03), rng.uniform(0.15, 0.45), yaw])
+            position = {"x": x, "y": y, "z": rng.uniform(0.5, 0.9)}
+            orientation = dict(zip("xyzw", turn.as_quat(), strict=True))
+            gazebo.request("set_pose", Pose(name="rig", position=position, orientation=orientation))
+            frames = gazebo.step()
+            rgb, labels = (
+                np.frombuffer(frame.data, np.uint8).reshape(frame.height, frame.width, 3)
+                for frame in (frames[RGB_TOPIC], frames[LABEL_TOPIC])
+            )
+            yield rgb, labels[..., 0]
+    finally:
+        server.kill()
+        server.wait()

@@ -1,0 +1,1 @@
+"""The nodes that stand in for a real Husky's drivers."""

@@ -1,0 +1,93 @@
+"""A Gazebo bridge that advances the world only as fast as the nodes answer.
+
+Each command takes effect one frame after its image, so the robot has a latency of 0.1 s
+however slow the computer is.
+"""
+
+import os
+import time
+from typing import Any
+
+import rclpy
+import yaml
+from geometry_msgs.msg import TwistStamped
+from gz.msgs11.twist_pb2 import Twist
+from rclpy.node import Node
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import Image
+
+from afrda_simulation.gazebo.husky import FRAME_PERIOD
+from afrda_simulation.gazebo.server import TOPIC_TABLE, Lockstep, stamp_seconds
+from afrda_simulation.ros import conversions
+from afrda_simulation.ros.spinning import ros_session
+from povnav_planner.motion import COMMAND_LIFETIME
+from povnav_planner.ros.messages import seconds
+
+ANSWER_TIMEOUT = 2.0
+
+
+class LockstepBridge(Node):
+    def __init__(self) -> None:
+        super().__init__("bridge")
+        self._gazebo = Lockstep()
+        self._command = TwistStamped()
+        self._frame_time, self._frame_sent_at = 0.0, 0.0
+        for row in yaml.safe_load(TOPIC_TABLE.read_bytes()):
+            self._connect(row["gz_type_name"], row["gz_topic_name"], row["ros_topic_name"])
+
+    def _connect(self, kind: str, gz_topic: str, ros_topic: str) -> None:
+        if kind == "gz.msgs.Clock":
+            self._ticks = self.create_publisher(Clock, ros_topic, 10)
+        elif kind == "gz.msgs.Image":
+            self._gazebo.watch_camera(gz_topic)
+            self._images = self.create_publisher(Image, ros_topic, 2)
+        elif kind == "gz.msgs.Twist":
+            self._wheels = self._gazebo.node.advertise(gz_topic, Twist)
+            self.create_subscription(TwistStamped, ros_topic, self._on_command, 1)
+        else:
+            gz_type, ros_type, convert = conversions.FORWARDED[kind]
+            publisher = self.create_publisher(ros_type, ros_topic, 20)
+
+            def forward(message: Any) -> None:
+                if rclpy.ok():
+                    publisher.publish(convert(message))
+
+            self._gazebo.node.subscribe(gz_type, gz_topic, forward)
+
+    def _on_command(self, command: TwistStamped) -> None:
+        self._command = command
+
+    def advance(self) -> None:
+        (frame,) = self._gazebo.step().values()
+        self._await_answer()
+        self._frame_time = stamp_seconds(frame)
+        drive = Twist()
+        if self._frame_time - seconds(self._command.header) <= COMMAND_LIFETIME:
+            drive.linear.x = self._command.twist.linear.x
+            drive.angular.z = self._command.twist.angular.z
+        self._wheels.publish(drive)
+        image = conversions.image(frame)
+        self._ticks.publish(Clock(clock=image.header.stamp))
+        self._images.publish(image)
+        self._frame_sent_at = time.monotonic()
+
+    def _await_answer(self) -> None:
+        """Wait for the last frame's command, and never run faster than real time."""
+        while True:
+            rclpy.spin_once(self, timeout_sec=0.002)
+            waited = time.monotonic() - self._frame_sent_at
+            answered = seconds(self._command.header) > self._frame_time - FRAME_PERIOD / 2
+            if waited > (FRAME_PERIOD if answered else ANSWER_TIMEOUT):
+                return
+
+
+def main() -> None:
+    with ros_session():
+        bridge = LockstepBridge()
+        while rclpy.ok():
+            bridge.advance()
+    os._exit(0)  # Gazebo's threads would call back into a finalising interpreter
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""Distance from the wheels and heading from the gyro, as the Husky's filter combines them."""
+
+import math
+from collections import deque
+
+import numpy as np
+import rclpy
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from sensor_msgs.msg import Imu
+
+from afrda_simulation.ros.spinning import ros_session
+from povnav_planner.geometry import Pose, Velocity
+from povnav_planner.ros.messages import seconds
+
+BACKLOG = 50
+SAME_TIME = 1e-6
+
+
+class GyroOdometry(Node):
+    """Reads only the IMU's turn rate: Gazebo's orientation is the truth, without drift."""
+
+    def __init__(self) -> None:
+        super().__init__("odometry")
+        self._wheels: deque[Odometry] = deque(maxlen=BACKLOG)
+        self._turn_rates: deque[tuple[float, float]] = deque(maxlen=BACKLOG)
+        self._pose = Pose(0.0, 0.0, 0.0)
+        self._last: tuple[float, Velocity] | None = None
+        self._filtered = self.create_publisher(Odometry, "platform/odom/filtered", 10)
+        self.create_subscription(Odometry, "platform/odom", self._on_wheels, BACKLOG)
+        self.create_subscription(Imu, "sensors/imu_0/data", self._on_imu, BACKLOG)
+
+    def _on_wheels(self, odometry: Odometry) -> None:
+        self._wheels.append(odometry)
+        self._catch_up()
+
+    def _on_imu(self, imu: Imu) -> None:
+        self._turn_rates.append((seconds(imu.header), imu.angular_velocity.z))
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        known_until = self._turn_rates[-1][0] + SAME_TIME if self._turn_rates else -math.inf
+        while self._wheels and seconds(self._wheels[0].header) <= known_until:
+            self._integrate(self._wheels.popleft())
+
+    def _integrate(self, odometry: Odometry) -> None:
+        stamp, twist, place = seconds(odometry.header), odometry.twist.twist, odometry.pose.pose
+        twist.angular.z = float(np.interp(stamp, *np.transpose(self._turn_rates)))
+        velocity = Velocity(twist.linear.x, twist.angular.z)
+        if self._last:
+            then, before = self._last
+            mean = Velocity(*(np.add(before, velocity) / 2).tolist())
+            self._pose = self._pose.advanced(mean, stamp - then)
+        self._last = stamp, velocity
+        place.position.x, place.position.y, yaw = self._pose
+        place.orientation.z, place.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
+        self._filtered.publish(odometry)
+
+
+def main() -> None:
+    with ros_session():
+        rclpy.spin(GyroOdometry())
+
+
+if __name__ == "__main__":
+    main()

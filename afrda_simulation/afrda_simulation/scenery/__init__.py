@@ -1,0 +1,1 @@
+"""The textures and meshes that make a forest visible."""

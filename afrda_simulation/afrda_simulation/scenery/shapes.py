@@ -1,0 +1,91 @@
+"""The meshes of a forest, each paired with the name of its material."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+from scipy.spatial.transform import Rotation
+
+from afrda_simulation.forest import Forest
+from afrda_simulation.obstacles import Kind, Obstacle
+from afrda_simulation.scenery.mesh import Mesh, dome, flakes, lathe, sheet
+
+Parts = Iterator[tuple[str, Mesh]]
+
+FLOOR_TILE = 7.0
+BACKDROP_HEIGHT = 14.0
+TUFTS_PER_M2 = 1.0
+SPRAYS_PER_TIER = 30
+
+
+def forest_parts(forest: Forest, rng: Generator) -> Parts:
+    builders = {Kind.TREE: _tree, Kind.BUSH: _bush, Kind.ROCK: _rock, Kind.LOG: _log}
+    for obstacle in forest.obstacles:
+        for material, mesh in builders[obstacle.kind](obstacle, rng):
+            yield material, mesh.placed((obstacle.x, obstacle.y, 0))
+    yield from _surroundings(forest, rng)
+
+
+def _tree(tree: Obstacle, rng: Generator) -> Parts:
+    species = str(rng.choice(["oak", "pine", "birch"], p=[0.45, 0.35, 0.2]))
+    height = 4.5 + 14 * tree.radius * rng.uniform(0.8, 1.2)
+    lean = Rotation.from_rotvec([*rng.normal(0, 0.02, 2), 0]).as_matrix()
+    radii = tree.radius * np.array([1, 0.88, 0.8, 0.72, 0.3])
+    trunk = lathe(rng, radii, [-0.02, 0.15, 0.5, 2, height], 10, 0.07, 0.7)
+    yield species, trunk.placed((0, 0, 0), lean)
+    for tier, level in enumerate(np.linspace(0.45, 0.9, 3) * height):
+        centre = lean @ (0, 0, level)
+        if species == "pine":
+            skirt = [0.05, (1.5 - 0.35 * tier) * (0.7 + tree.radius), 0.02]
+            cone = lathe(rng, skirt, [0.3, 0, 0.35 * height], 9, 0.35, 1.2)
+            yield "needles", cone.placed(centre)
+        else:
+            sprays = centre + rng.normal(0, (0.75, 0.75, 0.45), (SPRAYS_PER_TIER, 1, 3))
+            yield "crown", flakes(rng, sprays + rng.normal(0, 0.28, (SPRAYS_PER_TIER, 3, 3)))
+
+
+def _bush(bush: Obstacle, rng: Generator) -> Parts:
+    height = bush.height
+    yield "bush", dome(rng, 0.88 * bush.radius, 0.88 * height, 0.2, 0.8)
+    directions = rng.normal(size=(round(900 * bush.radius**2) + 80, 1, 3))
+    directions[..., 2] = np.abs(directions[..., 2])
+    directions /= np.linalg.norm(directions, axis=-1, keepdims=True)
+    centres = directions * (bush.radius - 0.04, bush.radius - 0.04, height)
+    yield "bush", flakes(rng, centres + rng.uniform(-0.06, 0.06, (len(centres), 3, 3)))
+
+
+def _rock(rock: Obstacle, rng: Generator) -> Parts:
+    yield "stone", dome(rng, rock.radius, rock.height, 0.25, 0.8)
+
+
+def _log(log: Obstacle, rng: Generator) -> Parts:
+    stations = log.length * np.array([-0.5, -0.5, -0.2, 0.2, 0.5, 0.5])
+    trunk = lathe(rng, log.radius * np.array([0.01, 1, 1, 1, 1, 0.01]), stations, 9, 0.1, 0.7)
+    lying = Rotation.from_euler("yz", [math.pi / 2, log.yaw]).as_matrix()
+    yield "log", trunk.placed((0, 0, 0.8 * log.radius), lying)
+
+
+def _surroundings(forest: Forest, rng: Generator) -> Parts:
+    west, south, east, north = np.add(forest.bounds, (-2, -2, 2, 2))
+    plane = np.stack(np.meshgrid(np.linspace(west, east, 9), np.linspace(south, north, 9)), -1)
+    yield "floor", sheet(np.dstack([plane, np.zeros((9, 9))]), plane / FLOOR_TILE)
+
+    xs, trail = np.arange(west, east, 0.12)[:, None], forest.trail
+    ys = trail.y_at(xs) + trail.width * np.array([0.5, -0.5]) + rng.normal(0, 0.03, (len(xs), 2))
+    ribbon = np.stack(np.broadcast_arrays(xs, ys, 0.004), axis=-1)
+    uvs = np.stack(np.broadcast_arrays(np.array([0, 1]), xs / trail.width), axis=-1)
+    yield "trail", sheet(ribbon, uvs)
+
+    count = round(TUFTS_PER_M2 * (east - west) * (north - south))
+    spots = rng.uniform((west, south, 0), (east, north, 0), (count, 3))
+    spots = spots[np.abs(spots[:, 1] - trail.y_at(spots[:, 0])) > trail.width / 2].repeat(6, axis=0)
+    blades = rng.normal(0, [[0.012], [0.012], [0.05]], (len(spots), 3, 3)) * (1, 1, 0)
+    blades[:, 2, 2] = rng.uniform(0.04, 0.11, len(spots))
+    yield "tuft", flakes(rng, spots[:, None] + blades)
+
+    clockwise = np.array([(west, south), (west, north), (east, north), (east, south)])
+    for start, end in zip(clockwise, np.roll(clockwise, -1, axis=0), strict=True):
+        wall = np.array([[(*start, z), (*end, z)] for z in (0, BACKDROP_HEIGHT)])
+        repeats = np.linalg.norm(end - start) / BACKDROP_HEIGHT
+        yield "backdrop", sheet(wall, np.stack(np.meshgrid([0, repeats], [0.002, 0.998]), -1))

@@ -1,0 +1,25 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>afrda_simulation</name>
+  <version>0.1.0</version>
+  <description>Generated forests for a Husky, in Gazebo and in a flat simulator</description>
+  <maintainer email="maintainers@example.org">The project's maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>povnav_planner</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
