@@ -1,4 +1,4 @@
-"""The segmenter's speed, as a ratio to a well-known small network in the same run."""
+"""Speeds as ratios within one run: the segmenter to a well-known network, the planner to it."""
 
 import os
 import tempfile
@@ -15,11 +15,13 @@ from torchvision.models.segmentation import lraspp_mobilenet_v3_large
 
 from afrda_segmentation import Segmenter
 from afrda_segmentation.backends import cpu_session
+from afrda_simulation.flat.mission import Simulation
+from afrda_simulation.flat.suites import make_mission
 from afrda_training.export import write_graph
 
 WIDTH, HEIGHT = 640, 480
 WARM_UP, BURST = 5, 10
-SEGMENT, BASELINE = "Segmenter.segment", "LR-ASPP MobileNetV3, graph only"
+SEGMENT, BASELINE, STEP = "Segmenter.segment", "LR-ASPP MobileNetV3, graph only", "Planner.step"
 
 
 class _Baseline(nn.Module):
@@ -59,10 +61,14 @@ def run_bench(model: Path | None, frames: int) -> dict[str, Any]:
         BASELINE: lambda: baseline.run(None, {"rgb": tensor}),
     }
     times = _milliseconds(stages, frames)
+    drive = Simulation(make_mission("dense", 0))
+    drive.run()
+    times[STEP] = [1000 * seconds for seconds in drive.step_seconds]
     return {
         "cores": len(os.sched_getaffinity(0)),
         "backend": segmenter.backend.name,
         "median_ms": {name: float(np.median(values)) for name, values in times.items()},
         "p99_ms": {name: float(np.percentile(values, 99)) for name, values in times.items()},
         "speed_ratio": float(np.median(times[BASELINE]) / np.median(times[SEGMENT])),
+        "step_share": float(np.median(times[STEP]) / np.median(times[SEGMENT])),
     }

@@ -1,20 +1,20 @@
 """The afrda command. Heavy imports wait until a command needs them."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated
 
+from rich import box
 from rich.console import Console
 from rich.progress import track
 from rich.table import Table
 from typer import Exit, Option
 
 from afrda_segmentation import InputError
-from afrda_segmentation.console import new_app, run_app
+from afrda_segmentation.console import JsonOption, ModelOption, new_app, run_app
 from afrda_segmentation.segment_files import segment
 from afrda_training.commands import evaluate, export, train
-
-ModelOption = Annotated[Path | None, Option(help="A model folder. Default: the shipped one.")]
 
 app = new_app("Drive a Husky through a forest with one camera.")
 for command in (segment, train, evaluate, export):
@@ -33,12 +33,57 @@ def demo(
 
     folder = out or default_folder(seed)
     result = run_demo(seed, distance, folder, model)
+    verdict = "Arrived" if result.arrived else f"Did not arrive ({result.ending}, {result.reason})"
     print(
-        f"{'Arrived' if result.arrived else 'Did not arrive'} ({result.ending}): "
+        f"{verdict}: "
         f"{result.metres:.1f} m in {result.seconds:.1f} s, {result.contacts} contacts. See {folder}"
     )
     if not result.arrived or result.contacts:
         raise Exit(1)
+
+
+@app.command()
+def trials(
+    suite: Annotated[list[str] | None, Option(help="Repeat to name several. Default: all.")] = None,
+    seeds: Annotated[int, Option(min=1, max=100_000, help="Missions per suite.")] = 10,
+    first_seed: Annotated[int, Option(min=0)] = 0,
+    memory: Annotated[bool, Option(help="Whether the planner remembers.")] = True,
+    out: Annotated[Path, Option(help="Results and failures. A rerun resumes.")] = Path(
+        "out/trials"
+    ),
+    jobs: Annotated[int, Option(min=1, help="Processes.")] = len(os.sched_getaffinity(0)),
+    as_json: JsonOption = False,
+) -> None:
+    """Run seeded 20 m missions in the flat simulator, and draw each failure."""
+    from afrda_bringup.trials import plan_trials, run_trials, summarise
+
+    planned = plan_trials(suite or [], range(first_seed, first_seed + seeds), memory, out)
+    progress = Console(stderr=True)
+    for _ in track(
+        run_trials(planned, jobs), "Driving", len(planned), console=progress, transient=True
+    ):
+        pass
+    summary = summarise(planned)
+    if as_json:
+        print(json.dumps(summary))
+        return
+    table = Table(
+        "Suite",
+        "Runs",
+        "Arrived",
+        "Contacts",
+        "Timeouts",
+        "Made good, m/s",
+        "Least gap, m",
+        "Step, ms",
+        box=box.SIMPLE_HEAD,
+        padding=0,
+    )
+    for name, row in summary.items():
+        table.add_row(name, *map(str, row.values()))
+    Console().print(table)
+    if (out / "failures").exists():
+        print(f"Each failure is drawn in {out / 'failures'}")
 
 
 @app.command()
@@ -61,9 +106,9 @@ def render(
 def bench(
     model: ModelOption = None,
     frames: Annotated[int, Option(min=1, help="Timed frames per stage.")] = 200,
-    as_json: Annotated[bool, Option("--json", help="Print JSON, not a table.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
-    """Time the segmenter against LR-ASPP MobileNetV3, on 640×480 frames."""
+    """Time the segmenter against LR-ASPP MobileNetV3, and the planner, on 640×480 frames."""
     from afrda_bringup.bench import run_bench
 
     report = run_bench(model, frames)
@@ -76,7 +121,8 @@ def bench(
     Console().print(table)
     print(
         f"The segmenter is {report['speed_ratio']:.2f}× as fast as the baseline "
-        f"({report['backend']}, {report['cores']} cores)."
+        f"({report['backend']}, {report['cores']} cores).\n"
+        f"A planning step in dense forest takes {report['step_share']:.2f}× the segmenter's time."
     )
 
 

@@ -13,7 +13,7 @@ FRAME_SIZE = (2 * PANEL[0] + MAP_SIZE[0], MAP_SIZE[1])
 
 
 def _titled(image: np.ndarray, size: tuple[int, int], title: str) -> np.ndarray:
-    panel = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    panel: np.ndarray = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
     (width, _), _ = cv2.getTextSize(title, cv2.FONT_HERSHEY_SIMPLEX, 0.55, 1)
     panel[:26, : width + 16] //= 4
     cv2.putText(
@@ -41,7 +41,8 @@ class VideoWriter:
     """H.264 through ffmpeg, since browsers play that and OpenCV's wheel cannot write it."""
 
     def __init__(self, path: Path, frames_per_second: float) -> None:
-        source = f"-f rawvideo -pix_fmt rgb24 -s {FRAME_SIZE[0]}x{FRAME_SIZE[1]} -r {frames_per_second:g} -i -"
+        size = "x".join(map(str, FRAME_SIZE))
+        source = f"-f rawvideo -pix_fmt rgb24 -s {size} -r {frames_per_second:g} -i -"
         encoding = "-c:v libx264 -preset veryfast -crf 25 -pix_fmt yuv420p -movflags +faststart"
         command = ["ffmpeg", "-v", "error", *source.split(), *encoding.split(), str(path.resolve())]
         self._ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE)

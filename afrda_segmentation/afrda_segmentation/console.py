@@ -1,10 +1,15 @@
 """What every command line of the project shares."""
 
 import sys
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from afrda_segmentation.errors import InputError
+
+ModelOption = Annotated[Path | None, typer.Option(help="A model folder. Default: the shipped one.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
 
 
 def new_app(description: str = "") -> typer.Typer:
@@ -17,3 +22,5 @@ def run_app(app: typer.Typer, name: str) -> None:
         app(prog_name=name)
     except (InputError, OSError) as error:
         sys.exit(f"error: {error}")
+    except ModuleNotFoundError as error:
+        sys.exit(f"error: this command needs {error.name}, which is missing. See docs/install.md.")

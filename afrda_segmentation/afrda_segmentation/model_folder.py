@@ -29,8 +29,8 @@ class Manifest(Settings):
     classes: list[SemanticClass] = Field(min_length=2, max_length=255)
     navigable: list[str] = Field(min_length=1)
     threshold: float = Field(gt=0, lt=1)
-    provenance: dict[str, JsonValue] = {}
-    scores: dict[str, dict[str, float]] = {}
+    provenance: dict[str, JsonValue] = Field(default_factory=dict)
+    scores: dict[str, dict[str, float]] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _navigable_classes_exist(self) -> Self:

@@ -10,6 +10,7 @@ from rich.progress import track
 from typer import Argument, Option
 
 from afrda_segmentation import InputError, Segmenter
+from afrda_segmentation.console import ModelOption
 from afrda_segmentation.drawing import overlay
 from afrda_segmentation.images import IMAGE_SUFFIXES, read_rgb, write_image
 
@@ -48,7 +49,7 @@ def output_stems(inputs: list[Path], out: Path) -> dict[Path, Path]:
 def segment(
     inputs: Annotated[list[Path], Argument(help="Image files, or folders to search.")],
     out: Annotated[Path, Option(help="The folder for masks and overlays.")],
-    model: Annotated[Path | None, Option(help="A model folder. Default: the shipped one.")] = None,
+    model: ModelOption = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier results.")] = False,
 ) -> None:
     """Write a navigability mask (255 navigable, 0 not) and an overlay for each image."""

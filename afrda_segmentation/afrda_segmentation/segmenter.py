@@ -50,7 +50,10 @@ class Segmenter:
 
     def _self_check(self) -> None:
         sample = read_rgb(self.folder / model_folder.SAMPLE_FILE)
-        expected = np.load(self.folder / model_folder.EXPECTED_FILE)
+        try:
+            expected = np.load(self.folder / model_folder.EXPECTED_FILE)
+        except (ValueError, EOFError) as error:
+            raise InputError(f"{self.folder / model_folder.EXPECTED_FILE} is damaged") from error
         manifest = self.manifest
         described = (manifest.input_height, manifest.input_width, len(manifest.classes))
         if described != (*sample.shape[:2], len(expected)):

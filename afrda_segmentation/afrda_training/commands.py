@@ -12,7 +12,7 @@ from rich.text import Text
 from typer import Argument, Option
 
 from afrda_segmentation import InputError, Segmenter
-from afrda_segmentation.console import new_app, run_app
+from afrda_segmentation.console import JsonOption, ModelOption, new_app, run_app
 from afrda_segmentation.model_folder import write_manifest
 from afrda_training.recipe import read_recipe
 
@@ -46,8 +46,8 @@ def train(
 def evaluate(
     data: Annotated[Path, Argument(help="Labelled frames in YCOR's layout.")],
     split: Annotated[str, Option(help="The split to score.")] = "val",
-    model: Annotated[Path | None, Option(help="A model folder. Default: the shipped one.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON, not a table.")] = False,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
     record: Annotated[bool, Option("--record", help="Store the scores in the model.")] = False,
 ) -> None:
     """Print per-class IoU, navigable IoU and the false-navigable rate."""

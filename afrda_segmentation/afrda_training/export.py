@@ -1,6 +1,8 @@
 """From a training run to a model folder."""
 
+import logging
 import tempfile
+import warnings
 from pathlib import Path
 
 import cv2
@@ -35,14 +37,17 @@ class Deployed(nn.Module):
 
 
 def write_graph(module: nn.Module, example: Tensor, path: Path) -> None:
-    program = torch.onnx.export(
-        module.eval(),
-        (example,),
-        input_names=["rgb"],
-        output_names=["probabilities"],
-        opset_version=OPSET,
-        verbose=False,
-    )
+    # The exporter warns about its own internals, which a user can do nothing about.
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        program = torch.onnx.export(
+            module.eval(),
+            (example,),
+            input_names=["rgb"],
+            output_names=["probabilities"],
+            opset_version=OPSET,
+            verbose=False,
+        )
     assert program is not None
     model = program.model_proto
     # The exporter notes stack traces, with this machine's paths, on every node.

@@ -52,7 +52,7 @@ class Guard:
             return ""
         corners = self.robot.corners(EDGE_INSET) @ (1, 1j)
         leading = corners[[0, 3]] if command.linear >= 0 else corners[[1, 2]]
-        swept = centres + turns * np.concatenate([np.linspace(*leading, 9), corners])
+        swept = centres + turns * np.concatenate([np.linspace(leading[0], leading[1], 9), corners])
         if self.is_free(np.stack([swept.real, swept.imag], axis=-1)).all():
             return ""
         return UNSEEN if command.linear >= 0 else UNSEEN_BEHIND
@@ -60,7 +60,8 @@ class Guard:
     def _creeping(self, command: Velocity) -> Velocity:
         speed = self.settings.creep_speed
         turn = speed / self.robot.turning_radius
-        return Velocity(clamp(command.linear, -speed, speed), clamp(command.angular, -turn, turn))
+        angular = clamp(command.angular, -turn, turn)
+        return Velocity(clamp(command.linear, -speed, speed), angular)
 
     def _options(self, wanted: Velocity) -> list[Velocity]:
         creep = self._creeping(wanted)

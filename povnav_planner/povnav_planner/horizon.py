@@ -5,7 +5,8 @@ image along lines that are straight on the ground, which keeps a trunk on its ow
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import cv2
@@ -17,6 +18,8 @@ RANGE_STEP = 0.04
 MAX_RANGE = 6.0
 BEARING_STEP = math.radians(0.5)
 SPECK_ANGLE = math.radians(0.35)
+THICKET_WIDTH = 0.8
+DEPTH_BREAK = 0.3
 BODY_PADDING = 0.03
 
 
@@ -43,6 +46,31 @@ class Horizon:
     def too_close(self) -> np.ndarray:
         """Rays blocked from their first pixel: the obstacle's foot is somewhere out of view."""
         return self.blocked & (self.far <= self.near)
+
+    @property
+    def too_close_from_a_side(self) -> np.ndarray:
+        close = self.too_close
+        return np.logical_and.accumulate(close) | np.logical_and.accumulate(close[::-1])[::-1]
+
+    def thickets_at_the_sides(self) -> Iterator[tuple[int, np.ndarray]]:
+        """Each side (left is 1) by which something wider than a tree leaves the view, and where."""
+        for side in (1, -1):
+            inwards = np.arange(len(self.rays))[::-side]
+            # The outermost rays only cross a corner of the image.
+            inwards = inwards[self.blocked[inwards] | (self.far[inwards] > MAX_RANGE / 2)]
+            run = inwards[np.logical_and.accumulate(self.blocked[inwards])]
+            if BEARING_STEP * self.far[run].sum() > THICKET_WIDTH:
+                yield side, self.points(self.far)[run[0]]
+
+    def open_beyond(self, ranges: np.ndarray) -> "Horizon":
+        """The same free ground, with whatever ends it beyond these ranges left unseen."""
+        return replace(self, blocked=self.blocked & (self.far < ranges) | self.too_close)
+
+    def widths(self, chosen: np.ndarray) -> np.ndarray:
+        """For each chosen ray, the width of the unbroken stretch of such rays that it is in."""
+        breaks = np.abs(np.diff(self.far, prepend=0)) > DEPTH_BREAK
+        stretches = np.cumsum(breaks | ~chosen)
+        return np.bincount(stretches, chosen)[stretches] * chosen * BEARING_STEP * self.far
 
     def range_error(self, pitch_error: float) -> np.ndarray:
         return pitch_error * (self.far**2 + self.camera_height**2) / self.camera_height
@@ -80,6 +108,16 @@ def _hidden_by_body(camera: Camera, robot: Robot, rays: np.ndarray) -> np.ndarra
     return np.asarray(leaves_deck * camera.z / (camera.z - deck))
 
 
+def pixels_in_view(
+    ground: np.ndarray, camera: Camera, robot: Robot
+) -> tuple[np.ndarray, np.ndarray]:
+    """The pixels of ground points, and which are in the image and not behind the robot's deck."""
+    pixels, offsets = camera.project(ground), ground - camera.position[:2]
+    ranges = np.linalg.norm(offsets, axis=1)
+    hidden = _hidden_by_body(camera, robot, offsets / np.maximum(ranges, 1e-9)[:, None])
+    return pixels, camera.contains(pixels) & (ranges > hidden)
+
+
 def sees_ground(camera: Camera, robot: Robot) -> bool:
     return len(_samples(camera, robot).rays) > 0
 
@@ -96,7 +134,7 @@ def find_horizon(navigable: np.ndarray, camera: Camera, robot: Robot) -> Horizon
     samples = _samples(camera, robot)
     if not len(samples.rays):
         return None
-    seen = cv2.remap(navigable, samples.pixels, None, cv2.INTER_NEAREST, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    seen = cv2.remap(navigable, samples.pixels, None, cv2.INTER_NEAREST, None, cv2.BORDER_REPLICATE)
     started = np.arange(len(samples.ranges)) >= samples.first[:, None]
     ended = started & ~(samples.visible & (seen > 0))
     end = np.where(ended.any(axis=1), ended.argmax(axis=1), len(samples.ranges) - 1)

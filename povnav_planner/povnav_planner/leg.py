@@ -11,14 +11,13 @@ from povnav_planner.horizon import MAX_RANGE, Horizon
 from povnav_planner.memory import Memory
 from povnav_planner.plan import Plan, State
 from povnav_planner.progress import PATIENCE, PLACE_RADIUS, Progress
+from povnav_planner.recovery import Recovery
 from povnav_planner.route import MAX_LOOKAHEAD, Router
 from povnav_planner.settings import Settings
 
 SEARCH_PERIOD = 0.35
-STALL_TIME = 1.5
-BACKING_TIME = 2.0
 NO_ROUTE_PATIENCE = 5.0
-TRUSTED_REACH = 2.0  # what lies farther is forgotten, once, before giving up
+TRUSTED_REACH = 2.0  # what lies farther is forgotten, and looked at again, before giving up
 STANDING = 0.03  # m/s and rad/s
 
 
@@ -45,9 +44,10 @@ class Leg:
         slowest = min(robot.max_speed, settings.creep_speed)
         patience = max(PATIENCE, 4 * PLACE_RADIUS / slowest + 2 * math.pi / robot.max_turn_rate)
         self._progress = Progress(start.pose, start.stamp, patience)
-        self._searched_at = self._backing_until = -math.inf
-        self._routed_at = self._moved_at = start.stamp
-        self._has_forgotten = False
+        self._recovery = Recovery(robot, settings.creep_speed, start.stamp)
+        self._searched_at = -math.inf
+        self._routed_at = start.stamp
+        self._forgot_at = math.inf  # distance to the goal
         self._turning_to = 0.0
 
     def plan(self, moment: Moment, beyond: float) -> Plan:
@@ -64,15 +64,16 @@ class Leg:
         plan = replace(plan, proximity=self._proximity(moment.horizon, nearby))
         side = self._side_clearance(obstacles)
         wanted = servo.servo(plan.proximity, plan.alignment, to_goal + beyond, side, self._robot)
-        backing = moment.stamp < self._backing_until
-        if backing:
-            wanted = Velocity(-min(self._settings.creep_speed, self._robot.max_speed), 0.0)
+        # The camera cannot see behind, so with someone about even known ground is not trusted.
+        may_reverse = moment.memory is not None and not moment.memory.someone_is_about
+        wanted = self._recovery.wish(moment.pose, moment.stamp, may_reverse) or wanted
         last = moment.last_command
         if plan.proximity <= 0:
             last = Velocity(min(last.linear, 0.0), last.angular)
         command, cut = self._guard(moment, nearby).vet(wanted, last)
         state, reason = _describe(command, cut, plan.proximity)
-        self._watch_for_stall(moment, state, aim)
+        if self._recovery.is_stalled(state is State.BLOCKED, moment.stamp) and len(nearby):
+            self._recover(moment, nearby, aim)
         return replace(
             plan, state=state, reason=reason, linear=command.linear, angular=command.angular
         )
@@ -84,7 +85,7 @@ class Leg:
             return self._goal
         if moment.stamp - self._searched_at >= SEARCH_PERIOD:
             self._searched_at = moment.stamp
-            router.search(memory, moment.pose, self._goal)
+            router.search(memory, moment.horizon, moment.pose, self._goal)
         routed = len(router.route) > 0
         if (
             routed
@@ -96,10 +97,11 @@ class Leg:
             return self._goal
         reason = "the goal is too close to an obstacle" if routed else "no route to the goal"
         if moment.stamp - self._routed_at > NO_ROUTE_PATIENCE:
-            if self._has_forgotten:
+            to_goal = math.dist(moment.pose[:2], self._goal)
+            if to_goal > self._forgot_at - TRUSTED_REACH:
                 return Plan(State.UNREACHABLE, reason)
             memory.forget_beyond(moment.pose, TRUSTED_REACH)
-            self._has_forgotten, self._routed_at = True, moment.stamp
+            self._forgot_at, self._routed_at = to_goal, moment.stamp
         return Plan(State.BLOCKED, reason)
 
     def _obstacles(self, moment: Moment) -> tuple[np.ndarray, np.ndarray]:
@@ -162,19 +164,17 @@ class Leg:
 
     def _guard(self, moment: Moment, obstacles: np.ndarray) -> guard.Guard:
         memory = moment.memory
-        is_free = memory and (lambda points: memory.is_free(moment.pose.to_world(points)))
+        is_free = (lambda points: memory.is_free(moment.pose.to_world(points))) if memory else None
         near = obstacles[np.hypot(*obstacles.T) < self._stopping_reach(moment)]
         return guard.Guard(
             self._robot, self._settings, moment.velocity, moment.period, near, is_free
         )
 
-    def _watch_for_stall(self, moment: Moment, state: State, aim: np.ndarray) -> None:
-        if state is not State.BLOCKED:
-            self._moved_at = moment.stamp
-        elif moment.memory and moment.stamp - self._moved_at > STALL_TIME:
-            self._moved_at, self._backing_until = moment.stamp, moment.stamp + BACKING_TIME
-            towards = aim - moment.pose[:2]
-            self._router.avoid(moment.pose[:2] + 0.4 * towards / max(np.hypot(*towards), 0.4))
+    def _recover(self, moment: Moment, obstacles: np.ndarray, aim: np.ndarray) -> None:
+        nearest = obstacles[self._robot.distance(*obstacles.T).argmin()]
+        self._recovery.begin(moment.pose.to_world(nearest), moment.stamp)
+        towards = aim - moment.pose[:2]
+        self._router.avoid(moment.pose[:2] + 0.4 * towards / max(np.hypot(*towards), 0.4))
 
 
 def _describe(command: Velocity, cut: str, proximity: float) -> tuple[State, str]:
@@ -183,5 +183,5 @@ def _describe(command: Velocity, cut: str, proximity: float) -> tuple[State, str
     if command.linear < 0:
         return State.REVERSING, "backing away over free ground"
     if command.linear == 0 and command != STOP:
-        return State.TURNING, cut or "turning on the spot towards the route"
+        return State.TURNING, cut or "turning on the spot"
     return (State.CREEPING, cut) if cut else (State.DRIVING, "following the path")

@@ -3,16 +3,20 @@
 import cv2
 import numpy as np
 
-from povnav_planner.geometry import Pose, Robot, directions
+from povnav_planner.geometry import Pose, Robot, clamp, directions
 from povnav_planner.horizon import Horizon
+from povnav_planner.settings import Settings
 
 CELL = 0.05
 HALF_CELLS = 200
 SIDE = 2 * HALF_CELLS + 1
 RECENTRE_CELLS = 20  # even, so that the route's coarser cells stay where they are
-HIDDEN_DEPTH = 0.6  # an obstacle is taken to be this deep until its far side is seen
+MAX_HIDDEN_DEPTH = 0.7  # until its far side is seen, an obstacle is as deep as it is wide
 PITCH_DOUBT = 0.02  # a view clears nothing that this error in pitch could explain
-JUST_SEEN = 0.35  # seconds
+NOD_BETWEEN_FRAMES = 0.05  # two sightings this far apart in pitch may be of one thing
+CONFIRMATION_WINDOW = 0.35  # seconds
+MOVER_WIDTH, MOVER_RANGE, MOVER_LINGERS = 0.3, 2.5, 3.0  # metres, metres, seconds
+MOVER_DEPTHS = np.array([0.08, 0.16, 0.24])
 SUBPIXEL_BITS = 4
 NEVER = -np.inf
 UNSEEN, FREE, BLOCKED = -1, 0, 100
@@ -21,10 +25,12 @@ UNSEEN, FREE, BLOCKED = -1, 0, 100
 class Memory:
     """Cells are indexed [y, x] in the odometry frame."""
 
-    def __init__(self, robot: Robot, pose: Pose, stamp: float, free_lifetime: float) -> None:
-        self._robot, self._free_lifetime = robot, free_lifetime
+    def __init__(self, robot: Robot, pose: Pose, stamp: float, settings: Settings) -> None:
+        self._robot, self._free_lifetime = robot, settings.free_lifetime
+        self._turning_room = robot.turning_radius + settings.safety_margin + CELL
+        self._intruder = False  # something that moves is in the blind zone
         self._centre = self._centre_for(pose)
-        self._now = stamp
+        self._now, self._mover_at = stamp, NEVER
         self.blocked = np.zeros((SIDE, SIDE), bool)
         self._free_at = np.full((SIDE, SIDE), NEVER)
         self._last_sightings = np.empty((0, 2))
@@ -38,21 +44,27 @@ class Memory:
         """The centre of cell [0, 0]."""
         return np.asarray((self._centre - HALF_CELLS) * CELL)
 
+    @property
+    def someone_is_about(self) -> bool:
+        return self._intruder or self._now - self._mover_at < MOVER_LINGERS
+
     def observe(self, horizon: Horizon, pose: Pose, stamp: float) -> None:
         self._follow(pose)
-        just_seen_since = self._now - JUST_SEEN
+        follows_on = 0 < stamp - self._now < CONFIRMATION_WINDOW
         self._now = stamp
         sightings = pose.to_world(horizon.obstacles())
-        # A blot on ground that was clear a moment ago must last two frames to be remembered.
-        sudden = self._free_at[self._cells(sightings)] > just_seen_since
+        # A blot stops the robot at once, but must last two frames to be remembered.
+        sudden = follows_on & ~self.blocked[self._cells(sightings)]
         sudden &= ~self._near_last_sightings(sightings, horizon)
-        self.unconfirmed = np.vstack([sightings[sudden], self._blind_zone_doubts(horizon, pose)])
-        self._last_sightings = sightings
+        lasting = np.flatnonzero(horizon.blocked)[~sudden]
+        doubts = self._blind_zone_doubts(horizon, lasting, pose)
+        self.unconfirmed, self._last_sightings = np.vstack([sightings[sudden], doubts]), sightings
 
+        self._notice_movers(horizon, pose)
         self._clear_view(horizon, pose)
         self.blocked[self._cells(sightings[~sudden])] = True
-        lasting = np.flatnonzero(horizon.blocked)[~sudden]
-        behind = horizon.far[lasting, None] + np.arange(CELL, HIDDEN_DEPTH, CELL)
+        depths = np.minimum(horizon.widths(horizon.blocked)[lasting], MAX_HIDDEN_DEPTH)
+        behind = horizon.far[lasting, None] + depths[:, None] * np.linspace(0, 1, 14)
         self._block_unless_ever_free(pose.to_world(horizon.points(behind, lasting)))
         window, underneath = self._cover(pose.to_world(self._robot.corners(CELL / 2)))
         self._free_at[window][underneath] = stamp
@@ -71,6 +83,9 @@ class Memory:
     def is_free(self, points: np.ndarray) -> np.ndarray:
         cells = self._cells(points)
         return (self._free_at[cells] > self._now - self._free_lifetime) & ~self.blocked[cells]
+
+    def never_free(self, stride: int) -> np.ndarray:
+        return self._free_at[::stride, ::stride] == NEVER
 
     def forget_beyond(self, pose: Pose, reach: float) -> None:
         """Let distant obstacles be looked at again."""
@@ -100,27 +115,43 @@ class Memory:
         window, surely_free = self._cover(fan(far - horizon.range_error(PITCH_DOUBT)))
         self.blocked[window] &= ~surely_free
 
+    def _notice_movers(self, horizon: Horizon, pose: Pose) -> None:
+        """Something as wide as a person now stands on ground that was once seen free."""
+        rays = horizon.blocked & ~horizon.too_close & (horizon.far < MOVER_RANGE)
+        inside = horizon.points(horizon.far[rays, None] + MOVER_DEPTHS, rays)
+        rays[rays] = (self._free_at[self._cells(pose.to_world(inside))] > NEVER).all(axis=1)
+        if horizon.widths(rays).max() > MOVER_WIDTH:
+            self._mover_at = self._now
+
     def _near_last_sightings(self, sightings: np.ndarray, horizon: Horizon) -> np.ndarray:
         if not len(self._last_sightings):
             return np.zeros(len(sightings), bool)
         now, before = (points @ (1, 1j) for points in (sightings, self._last_sightings[::2]))
-        tolerance = 0.12 + horizon.range_error(PITCH_DOUBT)[horizon.blocked]
+        tolerance = 0.1 + horizon.range_error(NOD_BETWEEN_FRAMES)[horizon.blocked]
         return np.asarray(np.abs(now[:, None] - before).min(axis=1) < tolerance)
 
-    def _blind_zone_doubts(self, horizon: Horizon, pose: Pose) -> np.ndarray:
+    def _blind_zone_doubts(self, horizon: Horizon, lasting: np.ndarray, pose: Pose) -> np.ndarray:
         """An obstacle with its foot out of view, and not remembered, may be anywhere nearer."""
         rays = np.flatnonzero(horizon.too_close)
         if not len(rays):
+            self._intruder = False
             return np.empty((0, 2))
-        ranges = (horizon.near[rays, None] + 3 * CELL) * np.linspace(0, 1, 24)
-        body = horizon.points(ranges, rays)
+        body = horizon.points((horizon.near[rays, None] + 3 * CELL) * np.linspace(0, 1, 24), rays)
         world = pose.to_world(body)
         nudges = 2 * CELL * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
-        remembered = self.blocked[self._cells(world[:, :, None] + nudges)].any(axis=(1, 2))
+        unexplained = ~self.blocked[self._cells(world[:, :, None] + nudges)].any(axis=(1, 2))
+        new = unexplained & (self._free_at[self._cells(world[:, -1])] > NEVER)
+        # What runs off the side of the image, clear of the lane, is a verge.
+        in_lane = np.abs(body[:, -1, 1]) < self._robot.width / 2
+        in_front = in_lane | ~horizon.too_close_from_a_side[rays]
+        self._intruder = bool(in_front.any() and (self.someone_is_about or (new & in_front).any()))
+
+        beyond_turning = np.linalg.norm(body, axis=-1) > self._turning_room
+        confirmed = np.isin(rays, lasting) & in_front
+        self._block_unless_ever_free(world[beyond_turning & confirmed[:, None]])
         outside = self._robot.distance(body[..., 0], body[..., 1]) > 0
-        doubts = world[outside & ~remembered[:, None]]
-        self._block_unless_ever_free(doubts)
-        return np.asarray(doubts)
+        doubtful = new | in_front & (unexplained | self._intruder)
+        return np.asarray(world[outside & doubtful[:, None]])
 
     def _block_unless_ever_free(self, points: np.ndarray) -> None:
         cells = self._cells(points)
@@ -149,16 +180,19 @@ class Memory:
 
     def _follow(self, pose: Pose) -> None:
         centre = self._centre_for(pose)
-        across, down = (centre - self._centre).clip(-SIDE, SIDE).astype(int)
+        across, down = centre - self._centre
         if across or down:
-            self.blocked = _shifted(self.blocked, across, down, False)
-            self._free_at = _shifted(self._free_at, across, down, NEVER)
+            self.blocked = shifted(self.blocked, across, down, False)
+            self._free_at = shifted(self._free_at, across, down, NEVER)
             self._centre = centre
 
 
-def _shifted(grid: np.ndarray, across: int, down: int, fill: float) -> np.ndarray:
-    def overlap(shift: int) -> slice:
-        return slice(max(shift, 0), SIDE + min(shift, 0))
+def shifted(grid: np.ndarray, across: float, down: float, fill: float) -> np.ndarray:
+    """A square grid whose window on the world has moved by this many cells."""
+    side = len(grid)
+
+    def overlap(shift: float) -> slice:
+        return slice(int(clamp(shift, 0, side)), int(clamp(side + shift, 0, side)))
 
     moved = np.full_like(grid, fill)
     moved[overlap(-down), overlap(-across)] = grid[overlap(down), overlap(across)]

@@ -150,9 +150,8 @@ class Pilot:
             points = pose.to_world(points)
         longest = np.linalg.norm(np.diff(points, axis=0, prepend=[pose[:2]]), axis=1).max()
         if longest > self._max_goal_distance:
-            raise ValueError(
-                f"a leg of {longest:.0f} m is beyond max_goal_distance, {self._max_goal_distance:g} m"
-            )
+            limit = self._max_goal_distance
+            raise ValueError(f"a leg of {longest:.0f} m is beyond max_goal_distance, {limit:g} m")
         return points
 
 

@@ -18,6 +18,7 @@ from povnav_planner.settings import Settings
 from povnav_planner.slope import Slope
 
 FIRST_PERIOD = 0.1
+MIN_SIGHT = 1.5  # nearer than this, a horizon is an obstacle on any slope
 MAX_LATENCY = 2.0
 WAYPOINT_TOLERANCE = 0.7
 MAX_WAYPOINTS = 10_000
@@ -121,10 +122,10 @@ class Planner:
         horizon = find_horizon(navigable, camera, self.robot)
         if horizon is None:
             return Plan(State.WAITING, "the camera sees no ground")
+        skyline = self._slope.skyline_ranges(horizon.rays, pose, horizon.camera_height)
+        horizon = horizon.open_beyond(skyline.clip(MIN_SIGHT))
         if self.settings.memory:
-            self.memory = self.memory or Memory(
-                self.robot, pose, stamp, self.settings.free_lifetime
-            )
+            self.memory = self.memory or Memory(self.robot, pose, stamp, self.settings)
             self.memory.observe(horizon, pose, stamp)
         predicted = self._history.predict(pose, stamp, latency)
         moment = Moment(
@@ -134,7 +135,7 @@ class Planner:
 
     def _drive(self, moment: Moment) -> Plan:
         pose = moment.exposure_pose
-        slipping = self._slip.is_slipping(moment.navigable, pose, moment.camera)
+        slipping = self._slip.is_slipping(moment.navigable, pose, moment.camera, self.robot)
         while len(self._goals) > 1 and math.dist(pose[:2], self._goals[0]) < WAYPOINT_TOLERANCE:
             self._goals.pop(0)
             self._leg = None

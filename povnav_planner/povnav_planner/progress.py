@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from povnav_planner.geometry import Camera, Pose, directions, wrap
+from povnav_planner.geometry import Camera, Pose, Robot, directions, wrap
+from povnav_planner.horizon import pixels_in_view
 
 PATIENCE = 25.0  # seconds in one place
 PLACE_RADIUS = 0.6
@@ -45,16 +46,14 @@ class SlipDetector:
         self._reference: tuple[np.ndarray, Pose] | None = None
         self.strikes = 0
 
-    def is_slipping(self, navigable: np.ndarray, pose: Pose, camera: Camera) -> bool:
+    def is_slipping(self, navigable: np.ndarray, pose: Pose, camera: Camera, robot: Robot) -> bool:
         if self._reference is None or self._reference[0].shape != navigable.shape:
             self._reference = navigable, pose
         before, then = self._reference
         if pose.distance_to(then) > SLIP_DISTANCE or abs(wrap(pose.yaw - then.yaw)) > SLIP_TURN:
-            here, there = (
-                camera.project(GROUND),
-                camera.project(then.to_body(pose.to_world(GROUND))),
-            )
-            in_both = camera.contains(here) & camera.contains(there)
+            here, seen_here = pixels_in_view(GROUND, camera, robot)
+            there, seen_there = pixels_in_view(then.to_body(pose.to_world(GROUND)), camera, robot)
+            in_both = seen_here & seen_there
             same, moved = (tuple(np.rint(at[in_both]).astype(int).T[::-1]) for at in (here, there))
             expected = np.count_nonzero(before[moved] != before[same])
             observed = np.count_nonzero(navigable[same] != before[same])

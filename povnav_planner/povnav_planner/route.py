@@ -8,15 +8,18 @@ import numpy as np
 from skimage.graph import MCP_Geometric
 
 from povnav_planner.geometry import Pose, Robot
-from povnav_planner.memory import CELL, SIDE, Memory
+from povnav_planner.horizon import MAX_RANGE, Horizon
+from povnav_planner.memory import CELL, SIDE, Memory, shifted
 
 STRIDE = 2
 NODE = STRIDE * CELL
 REACH = 8.5  # a farther goal is stood in for by the point this far towards it
+NEAR_MISS = 2.0  # a goal that seems blocked is approached this closely, for a better look
 COMFORT = 0.5  # beyond the turning circle, more clearance earns nothing
 CROWDING_COST = 3.0
 NO_TURNING_COST = 6.0
 TURNING_BACK_COST = 1.0
+THICKET_COST, SUSPICION_RANGE = 5.0, 4.0
 STALL_COST, STALL_RADIUS = 8.0, 0.5
 LOYALTY = 0.9  # the last route is cheaper, so that the robot keeps to one side of a tree
 MIN_LOOKAHEAD, MAX_LOOKAHEAD = 0.4, 4.0
@@ -30,31 +33,33 @@ class Router:
         self._turnable = robot.turning_radius + margin + CELL / 2
         self._stalls: deque[np.ndarray] = deque(maxlen=20)
         self._origin, self._costs = np.zeros(2), np.ones((SIDE // STRIDE + 1,) * 2)
+        self._suspicion = np.zeros_like(self._costs)
         self.route = np.empty((0, 2))
 
     def avoid(self, point: np.ndarray) -> None:
         """Make a place where the robot stalled dearer."""
         self._stalls.append(point)
 
-    def search(self, memory: Memory, pose: Pose, goal: np.ndarray) -> bool:
-        """Find a route to the passable place nearest the goal. Unseen ground is passable."""
-        self._origin = memory.origin
+    def search(self, memory: Memory, horizon: Horizon, pose: Pose, goal: np.ndarray) -> None:
+        """Set the route, which is empty if there is none. Unseen ground is passable."""
+        across, down = np.rint((memory.origin - self._origin) / NODE)
+        self._origin, self._suspicion = memory.origin, shifted(self._suspicion, across, down, 0)
         free = (~memory.blocked).view(np.uint8)
         clearance = CELL * cv2.distanceTransform(free, cv2.DIST_L2, 5)[::STRIDE, ::STRIDE]
         start = self._node(np.array(pose[:2]))
         self._costs = self._cost_of(clearance, pose, start)
-        passable = np.isfinite(self._costs)
-        target = self._target(passable, pose, goal)
-        _, regions = cv2.connectedComponents(passable.view(np.uint8), connectivity=8)
-        if regions[start] != regions[target]:
+        self._suspect_thickets(horizon, pose)
+        self._costs += THICKET_COST * self._suspicion * memory.never_free(STRIDE)
+        _, regions = cv2.connectedComponents(np.isfinite(self._costs).view(np.uint8))
+        target = self._target(regions == regions[start], pose, goal)
+        if target is None:
             self.route = np.empty((0, 2))
-            return False
+            return
         search = MCP_Geometric(self._costs * self._preferences(pose))
         search.find_costs([start], [target])
         self.route = self._origin + NODE * np.array(search.traceback(target))[:, ::-1]
         if math.dist(self.route[-1], goal) < NODE:
             self.route[-1] = goal
-        return True
 
     def aim(self, pose: Pose) -> np.ndarray:
         """The farthest point of the route that a straight line reaches as cheaply."""
@@ -84,6 +89,20 @@ class Router:
         costs[impassable] = np.inf
         return np.asarray(costs)
 
+    def _suspect_thickets(self, horizon: Horizon, pose: Pose) -> None:
+        """A thicket probably goes on where it leaves the view, and the nearer, the likelier.
+
+        Suspicion only grows: were it to follow the view, the robot would turn to and fro.
+        """
+        window, offsets = self._around(np.array(pose[:2]), SUSPICION_RANGE)
+        from_robot = offsets * np.exp(-1j * pose.yaw)
+        for side, point in horizon.thickets_at_the_sides():
+            beside = side * np.angle(from_robot) > side * math.atan2(point[1], point[0])
+            beside &= side * from_robot.imag > self._robot.width / 2
+            beside &= np.abs(offsets) < SUSPICION_RANGE
+            nearness = max(1 - math.hypot(*point) / MAX_RANGE, 0)
+            self._suspicion[window] = np.maximum(self._suspicion[window], nearness**2 * beside)
+
     def _preferences(self, pose: Pose) -> np.ndarray:
         factors = np.ones(self._costs.shape)
         factors[self._nodes(self.route)] = LOYALTY
@@ -92,14 +111,24 @@ class Router:
         factors[window] *= 1 + TURNING_BACK_COST * backwardness * (np.abs(offsets) < 1.0)
         return factors
 
-    def _target(self, passable: np.ndarray, pose: Pose, goal: np.ndarray) -> tuple[int, int]:
+    def _target(
+        self, reachable: np.ndarray, pose: Pose, goal: np.ndarray
+    ) -> tuple[int, int] | None:
         offset = goal - pose[:2]
         distant = np.abs(offset).max() > REACH
-        wanted = pose[:2] + offset * REACH / np.abs(offset).max() if distant else goal
-        if passable[self._node(wanted)]:
-            return self._node(wanted)
-        nodes = np.argwhere(passable)
-        row, column = nodes[np.linalg.norm(nodes - self._node(wanted), axis=1).argmin()]
+        wanted = self._node(pose[:2] + offset * REACH / np.abs(offset).max() if distant else goal)
+        if reachable[wanted]:
+            return wanted
+        nodes = np.argwhere(reachable)
+        misses = NODE * np.linalg.norm(nodes - wanted, axis=1)
+        if distant:
+            outward = NODE * np.abs(nodes - self._node(np.array(pose[:2]))).max(axis=1)
+            acceptable = outward >= REACH - NODE
+        else:
+            acceptable = misses <= NEAR_MISS
+        if not acceptable.any():
+            return None
+        row, column = nodes[acceptable][misses[acceptable].argmin()]
         return int(row), int(column)
 
     def _around(self, centre: np.ndarray, reach: float) -> tuple[tuple[slice, slice], np.ndarray]:

@@ -1,14 +1,15 @@
-"""Telling a slope, which tilts the ground with the robot, from a bump, which does not."""
+"""What the robot's tilt says about the ground in view."""
 
 import math
 
 import numpy as np
 
-from povnav_planner.geometry import LEVEL, Pose, Tilt
+from povnav_planner.geometry import Pose, Tilt
 
-SETTLING_DISTANCE = 1.0
-SETTLING_TIME = 4.0
-RESOLUTION = 0.002  # radians; coarser than an IMU's noise, so that projections can be reused
+SETTLING_DISTANCE = 0.7
+SETTLING_TIME = 3.0
+RESOLUTION = 0.004  # radians; coarser than an IMU's noise, so that projections can be reused
+CREST_ALLOWANCE = 2.4  # the far side may fall as steeply as this side climbs, and a little more
 
 
 class Slope:
@@ -16,19 +17,24 @@ class Slope:
 
     def __init__(self) -> None:
         self._last: tuple[Pose, float] | None = None
-        self._gradient = 0j
+        self._downhill = 0j  # in the odometry frame
 
     def tilt_against_ground(self, tilt: Tilt, pose: Pose, stamp: float) -> Tilt:
+        """A raised nose is left out: were it a hill and no bump, obstacles would seem farther."""
         heading = np.exp(1j * pose.yaw)
-        gradient = complex(tilt.pitch, -tilt.roll) * heading
+        downhill = complex(tilt.pitch, -tilt.roll) * heading
         share = 1.0
         if self._last:
             then, since = self._last
             age = pose.distance_to(then) / SETTLING_DISTANCE + (stamp - since) / SETTLING_TIME
             share = 1 - math.exp(-age)
         self._last = pose, stamp
-        self._gradient += share * (gradient - self._gradient)
-        steps = (gradient - self._gradient) / heading / RESOLUTION
-        if abs(steps) < 1:
-            return LEVEL
-        return Tilt(-round(steps.imag) * RESOLUTION, round(steps.real) * RESOLUTION)
+        self._downhill += share * (downhill - self._downhill)
+        steps = (downhill - self._downhill) / heading / RESOLUTION
+        return Tilt(-round(steps.imag) * RESOLUTION, max(round(steps.real), 0) * RESOLUTION)
+
+    def skyline_ranges(self, rays: np.ndarray, pose: Pose, camera_height: float) -> np.ndarray:
+        """How far along each uphill ray a horizon could be mere sky, seen over a crest."""
+        uphill = -self._downhill / np.exp(1j * pose.yaw)
+        rise = rays @ (uphill.real, uphill.imag)
+        return camera_height / np.maximum(CREST_ALLOWANCE * rise, 1e-6)

@@ -50,7 +50,8 @@ class Simulation:
         self.pose = self.odometry = Pose(0.0, 0.0, 0.0)
         self.velocity = STOP
         self.time, self.least_gap = 0.0, math.inf
-        self.track, self.step_seconds = [self.pose], []  # type: list[Pose], list[float]
+        self.track = [self.pose]
+        self.step_seconds: list[float] = []
 
     def step(self) -> Plan:
         mission = self.mission

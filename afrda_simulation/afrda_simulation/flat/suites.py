@@ -18,6 +18,7 @@ from povnav_planner import Camera, Robot
 DISTANCE = 20.0
 SPARE = 0.2  # round the turning circle, all the way to the goal
 CLEARING = 1.2  # round start and goal
+WALL_RADIUS = 0.1
 BORDER = 10.0
 SPARSE, DENSE = 5, 14
 SIZES = {**RADII, Kind.PUDDLE: (0.3, 0.9)}
@@ -32,7 +33,8 @@ def _scatter(
     scattered = [
         Obstacle(
             kind,
-            *rng.uniform(low, high),
+            x=rng.uniform(low[0], high[0]),
+            y=rng.uniform(low[1], high[1]),
             radius=rng.uniform(*SIZES[kind]),
             length=rng.uniform(1.0, 3.0) * (kind is Kind.LOG),
             yaw=rng.uniform(0, math.pi),
@@ -46,7 +48,7 @@ def _scatter(
 def wall(start: tuple[float, float], end: tuple[float, float]) -> Obstacle:
     x, y = np.add(start, end) / 2
     yaw = math.atan2(end[1] - start[1], end[0] - start[0])
-    return Obstacle(Kind.WALL, x, y, 0.1, math.dist(start, end), yaw)
+    return Obstacle(Kind.WALL, x, y, WALL_RADIUS, math.dist(start, end), yaw)
 
 
 def _forest(rng: Generator, trunks: float = SPARSE) -> Mission:
@@ -95,6 +97,17 @@ def _posts(rng: Generator) -> Mission:
     return Mission(Obstacles(walls + posts), camera=SMALL_CAMERA, robot=SMALL_ROBOT)
 
 
+def _trail(rng: Generator) -> Mission:
+    """A winding trail through a thicket, 1.7 to 2.6 m wide."""
+    half_width, swing = rng.uniform(0.85, 1.3) + WALL_RADIUS, rng.uniform(-1.5, 1.5)
+    xs = np.arange(-4, DISTANCE + 4.1, 0.8)
+    centre = xs + 1j * swing * (1 - np.cos(math.tau * xs * rng.integers(1, 3) / DISTANCE)) / 2
+    left = 1j * np.exp(1j * np.angle(np.gradient(centre)))
+    edge = np.concatenate([centre + half_width * left, (centre - half_width * left)[::-1]])
+    corners = [(point.real, point.imag) for point in edge]
+    return Mission(Obstacles(wall(corners[index - 1], end) for index, end in enumerate(corners)))
+
+
 def _crest(rng: Generator) -> Mission:
     ridge = Terrain.ridge(rng.uniform(8, 12), rng.uniform(3, 5), math.radians(10))
     return replace(_forest(rng), terrain=ridge)
@@ -111,6 +124,7 @@ SUITES: dict[str, Callable[[Generator], Mission]] = {
     "nodding": lambda rng: replace(_forest(rng, 8), nod=math.radians(3), drift=True),
     "walker": lambda rng: replace(_forest(rng), walker=True),
     "posts": _posts,
+    "trails": _trail,
     "crests": _crest,
 }
 

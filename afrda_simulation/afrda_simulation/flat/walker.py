@@ -23,8 +23,9 @@ class Walker:
 
     @property
     def body(self) -> Obstacles:
-        there = self._position is not None
-        return Obstacles([Obstacle(Kind.PERSON, *self._position, RADIUS)] if there else [])  # type: ignore[misc]
+        if self._position is None:
+            return Obstacles()
+        return Obstacles([Obstacle(Kind.PERSON, self._position[0], self._position[1], RADIUS)])
 
     def advance(self, seconds: float, robot: Robot, pose: Pose, robot_speed: float) -> None:
         if self._pause > 0:

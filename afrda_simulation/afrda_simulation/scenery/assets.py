@@ -40,7 +40,7 @@ class Asset:
 def _materials(rng: np.random.Generator) -> dict[str, tuple[Label, np.ndarray]]:
     return {
         "floor": (Label.FLOOR, textures.forest_floor(rng, grassiness=rng.uniform(-0.9, 0.9))),
-        "tuft": (Label.FLOOR, textures.foliage(rng, textures.GRASS) + (24, 26, 8)),
+        "tuft": (Label.FLOOR, np.add(textures.foliage(rng, textures.GRASS), (24, 26, 8))),
         "trail": (Label.TRAIL, textures.trail(rng)),
         "oak": (Label.TREE, textures.bark(rng, (112, 98, 82))),
         "pine": (Label.TREE, textures.bark(rng, (128, 90, 64))),

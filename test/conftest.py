@@ -1,0 +1,74 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from afrda_simulation.gazebo.server import isolate_simulation
+
+ROOT = Path(__file__).resolve().parents[1]
+YCOR = Path(os.environ.get("AFRDA_YCOR", ROOT.parent / "shared/data/ycor"))
+
+isolate_simulation()
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def ycor():
+    if not YCOR.is_dir():
+        pytest.skip("the YCOR frames are absent: set AFRDA_YCOR to their folder")
+    return YCOR
+
+
+@pytest.fixture(scope="session")
+def segmenter():
+    from afrda_segmentation import Segmenter
+
+    return Segmenter()
+
+
+@pytest.fixture(scope="session")
+def afrda():
+    """Runs the command line as a user would."""
+
+    def run(*arguments, status=0):
+        command = [sys.executable, "-P", "-m", "afrda_bringup", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=600)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done.stdout if status == 0 else done.stderr
+
+    return run
+
+
+class ColconInstall:
+    def __init__(self, folder):
+        self.prefix = folder / "install"
+        # Without the checkout on the path, only what colcon installed can be imported.
+        self.env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        build = ["colcon", "build", "--base-paths", str(ROOT)]
+        subprocess.run(build, cwd=folder, env=self.env, check=True, timeout=600)
+
+    def command(self, package, executable, *arguments):
+        program = self.prefix / package / "lib" / package / executable
+        sourced = ["bash", "-c", '. "$0" && exec "$@"', str(self.prefix / "local_setup.bash")]
+        return [*sourced, str(program), *map(str, arguments)]
+
+
+@pytest.fixture(scope="session")
+def colcon(tmp_path_factory):
+    return ColconInstall(tmp_path_factory.mktemp("workspace"))
+
+
+@pytest.fixture
+def rig(colcon, tmp_path):
+    from afrda_bringup.processes import Processes
+    from rig import Rig
+
+    with Processes(tmp_path) as processes:
+        rig = Rig(colcon, processes)
+        yield rig
+        rig.close()

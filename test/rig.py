@@ -1,0 +1,179 @@
+"""A stand-in for the robot's drivers, talking to colcon-installed nodes over DDS.
+
+The nodes run on the rig's clock, so deadlines hold in simulated time on a machine of any speed.
+"""
+
+import math
+import time
+import uuid
+from collections import defaultdict
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import PoseStamped, TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import qos_profile_sensor_data
+from rclpy.time import Time
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo
+from std_msgs.msg import Header
+
+from afrda_segmentation.ros.messages import image_message
+from afrda_simulation.gazebo.husky import CAMERA
+from povnav_planner import Pose
+from povnav_planner.ros.messages import seconds
+
+MOUNT = {"camera.x": 0.4, "camera.z": 0.7, "camera.pitch": 0.35}
+PATIENCE = 60.0  # real seconds; only a hung node takes this long
+
+
+class Rig:
+    def __init__(self, colcon, processes):
+        self._colcon, self.processes = colcon, processes
+        self._context = rclpy.Context()
+        self._context.init(args=[])
+        self.node = rclpy.create_node(
+            "rig", namespace=f"t{uuid.uuid4().hex}", context=self._context
+        )
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+        self._publishers, self.received = {}, defaultdict(list)
+        self.time, self.pose, self.camera = 100.0, Pose(0.0, 0.0, 0.0), CAMERA
+        self.image_topic, self.image, self.image_lag = "navigability", None, 0.0
+        self.silent, self.best_effort = set(), {"emergency_stop"}
+        self.listen("cmd_vel", TwistStamped)
+        self.listen("diagnostics", DiagnosticArray)
+
+    def close(self):
+        self._executor.shutdown()
+        self.node.destroy_node()
+        self._context.shutdown()
+
+    def listen(self, topic, kind):
+        return self.node.create_subscription(kind, topic, self.received[topic].append, 100)
+
+    def start(self, package, executable, **parameters):
+        arguments = [
+            "--ros-args",
+            "-r",
+            f"__ns:={self.node.get_namespace()}",
+            "-r",
+            "/clock:=clock",
+        ]
+        for name, value in {"use_sim_time": "true", **parameters}.items():
+            arguments += ["-p", f"{name}:={value}"]
+        command = self._colcon.command(package, executable, *arguments)
+        self.processes.start(executable, command, self._colcon.env)
+
+    def start_planner(self, **parameters):
+        self.start("povnav_planner", "povnav", **{**MOUNT, **parameters})
+
+    def header(self, frame="", lag=0.0):
+        return Header(
+            stamp=Time(nanoseconds=round((self.time - lag) * 1e9)).to_msg(), frame_id=frame
+        )
+
+    def publisher(self, topic, kind):
+        if topic not in self._publishers:
+            qos = qos_profile_sensor_data if topic in self.best_effort else 5
+            self._publishers[topic] = self.node.create_publisher(kind, topic, qos)
+        return self._publishers[topic]
+
+    def connect(self, topic, kind):
+        """Best-effort messages are lost until both sides have discovered each other."""
+        self.run_until(lambda: self.publisher(topic, kind).get_subscription_count())
+        self.run(0.3)
+
+    def send(self, topic, message):
+        if topic not in self.silent:
+            self.publisher(topic, type(message)).publish(message)
+
+    def goal(self, x, y, frame="odom"):
+        goal = PoseStamped(header=self.header(frame))
+        goal.pose.position.x, goal.pose.position.y = float(x), float(y)
+        return goal
+
+    def tick(self):
+        """A tenth of a second of every driver, then a command that answers it."""
+        self.time += 0.1
+        self.send("clock", Clock(clock=self.header().stamp))
+        odometry = Odometry(header=self.header("odom"), child_frame_id="base_link")
+        place = odometry.pose.pose
+        place.position.x, place.position.y, yaw = self.pose
+        place.orientation.z, place.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
+        self.send("odom", odometry)
+        lens = self.camera
+        matrix = [float(v) for v in (lens.fx, 0, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1)]
+        self.send("camera_info", CameraInfo(width=lens.width, height=lens.height, k=matrix))
+        self._spin(0.01)
+        image, header = self.image(), self.header("optical", self.image_lag)
+        if hasattr(image, "header"):
+            image.header = header
+        else:
+            image = image_message(image, header)
+        self.send(self.image_topic, image)
+        # A planner that still trusts its last image rightly says nothing.
+        self._spin(0.25, until=self._answered)
+
+    def run(self, duration):
+        for _ in range(round(duration * 10)):
+            self.tick()
+
+    def run_until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline, self.statuses
+            self.processes.require_alive()
+            self.tick()
+
+    def wait_until(self, condition):
+        """With the clock held still."""
+        assert self._spin(PATIENCE / 4, condition), (self.command, self.statuses)
+
+    def drive(self, x=20.0, y=0.0):
+        self.connect("goal_pose", PoseStamped)
+        self.run_until(lambda: self.status() == "idle: no goal")
+        self.send("goal_pose", self.goal(x, y))
+        self.run_until(lambda: any(self.command))
+
+    def assert_stops(self, reason, within=0.4):
+        self.run(within)
+        self.wait_until(
+            lambda: self._answered() and self.command == (0, 0) and reason in self.status()
+        )
+
+    def assert_stays_stopped(self):
+        self.received["cmd_vel"].clear()
+        self.run(1.0)
+        self.wait_until(self._answered)
+        assert set(self.commands) == {(0, 0)}
+
+    @property
+    def commands(self):
+        twists = [getattr(message, "twist", message) for message in self.received["cmd_vel"]]
+        return [(twist.linear.x, twist.angular.z) for twist in twists]
+
+    @property
+    def command(self):
+        return self.commands[-1] if self.received["cmd_vel"] else ()
+
+    @property
+    def statuses(self):
+        reports = self.received["diagnostics"]
+        return {status.name: status.message for report in reports for status in report.status}
+
+    def status(self, node="povnav"):
+        return self.statuses.get(node, "")
+
+    def _answered(self):
+        last = self.received["cmd_vel"][-1:]
+        return any(
+            hasattr(one, "header") and abs(seconds(one.header) - self.time) < 1e-3 for one in last
+        )
+
+    def _spin(self, duration, until=lambda: False):
+        deadline = time.monotonic() + duration
+        while not until() and time.monotonic() < deadline:
+            self._executor.spin_once(timeout_sec=0.005)
+        return until()

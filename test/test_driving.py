@@ -1,0 +1,123 @@
+"""The planner in closed loop, in the flat simulator."""
+
+import itertools
+import json
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from afrda_simulation.flat.mission import Mission, Simulation
+from afrda_simulation.flat.suites import SUITES, make_mission, wall
+from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
+from povnav_planner import Settings, State
+
+
+def pen(gap):
+    """A closed yard whose only way out is a gap straight ahead."""
+    corners = [(4, gap / 2 + 0.1), (4, 3), (-2, 3), (-2, -3), (4, -3), (4, -gap / 2 - 0.1)]
+    return Mission(Obstacles(itertools.starmap(wall, itertools.pairwise(corners))), (8, 0))
+
+
+@pytest.mark.parametrize("suite", SUITES)
+def test_a_mission_of_each_suite_arrives_untouched(suite):
+    outcome = Simulation(make_mission(suite, 1)).run()
+    assert (outcome.arrived, outcome.contacts) == (True, 0)
+
+
+def test_a_wide_gap_is_taken():
+    assert Simulation(pen(1.2)).run().arrived
+
+
+def test_a_narrow_gap_is_refused_with_a_reason():
+    simulation = Simulation(pen(0.6))
+    outcome = simulation.run()
+    assert (outcome.ending, outcome.reason) == ("unreachable", "no route to the goal")
+    assert max(pose.x for pose in simulation.track) < 3.4
+
+
+def test_a_goal_inside_a_tree_is_given_up():
+    outcome = Simulation(Mission(Obstacles([Obstacle(Kind.TREE, 5, 0, 0.35)]), (5, 0))).run()
+    assert (outcome.ending, outcome.contacts) == ("unreachable", 0)
+
+
+def test_only_memory_leaves_a_dead_end():
+    corners = [(2, 1.5), (6, 1.5), (6, -1.5), (2, -1.5)]
+    mission = Mission(Obstacles(itertools.starmap(wall, itertools.pairwise(corners))), (9, 0))
+    assert Simulation(mission).run().arrived
+    assert not Simulation(mission, Settings(memory=False)).run().arrived
+
+
+def test_waypoints_are_passed_in_order_with_smooth_commands():
+    simulation, waypoints = Simulation(Mission(Obstacles(), (0, 4))), [(4, 0), (4, 4), (0, 4)]
+    simulation.planner.set_waypoints(waypoints)
+    plans = [simulation.step() for _ in range(300)]
+    assert plans[-1].state is State.ARRIVED
+    distances = np.linalg.norm(np.array(simulation.track)[:, None, :2] - waypoints, axis=2)
+    assert (distances.min(axis=0) < 0.7).all()
+    assert (np.diff(distances.argmin(axis=0)) > 0).all()
+    commands = [(plan.linear, plan.angular) for plan in plans if not plan.state.is_final]
+    assert np.abs(np.diff(commands, axis=0)).max() < 0.1001
+
+
+def test_a_new_goal_replaces_the_old_and_cancel_stops():
+    simulation = Simulation(Mission(Obstacles(), (20, 0)))
+    for _ in range(40):
+        simulation.step()
+    simulation.planner.set_goal(3, -9)
+    assert simulation.step().angular < 0
+    simulation.planner.cancel()
+    plan = simulation.step()
+    assert (plan.linear, plan.angular, plan.state) == (0, 0, State.CANCELLED)
+
+
+@pytest.mark.parametrize("gap_ahead", [0.65, 0.8, 1.5])
+def test_between_two_people_the_robot_touches_neither(gap_ahead):
+    lane = [wall((-2, side), (12, side)) for side in (-0.8, 0.8)]
+    simulation = Simulation(Mission(Obstacles(lane), (10, 0)))
+    while simulation.pose.x < 4:
+        simulation.step()
+
+    def step_in(x):
+        people = [*simulation.mission.obstacles, Obstacle(Kind.PERSON, x, 0, 0.25)]
+        simulation.mission = replace(simulation.mission, obstacles=Obstacles(people))
+
+    step_in(simulation.pose.x + 0.75 + gap_ahead)
+    while simulation.velocity.linear > 0:
+        simulation.step()
+    step_in(simulation.pose.x - 0.75 - 0.25)
+    for _ in range(150):
+        simulation.step()
+    assert simulation.least_gap > 0
+
+
+def test_the_simulator_notices_a_contact():
+    simulation = Simulation(Mission(Obstacles([Obstacle(Kind.PUDDLE, 0.75, 0, 0.1)]), (5, 0)))
+    outcome = simulation.run()  # the puddle starts in the camera's blind zone
+    assert (outcome.arrived, outcome.contacts) == (False, 1)
+    assert simulation.pose.x == pytest.approx(0.65 - 0.495, abs=0.03)
+
+
+def test_the_planners_state_does_not_grow_with_distance():
+    import pickle
+
+    simulation, sizes = Simulation(Mission(Obstacles(), (1000, 0))), []
+    for metres in (30, 60):
+        while math.hypot(*simulation.pose[:2]) < metres:
+            simulation.step()
+        sizes.append(len(pickle.dumps(simulation.planner)))
+    assert sizes[1] == pytest.approx(sizes[0], abs=1000)
+
+
+def test_trials_resume_and_draw_their_failures(afrda, tmp_path):
+    arguments = ["trials", "--suite", "dead-ends", "--no-memory", "--out", tmp_path, "--json"]
+    afrda(*arguments, "--seeds", 1)
+    first = tmp_path / "dead-ends-no-memory" / "0.json"
+    written = first.stat().st_mtime_ns
+    summary = json.loads(afrda(*arguments, "--seeds", 2))["dead-ends"]
+    assert first.stat().st_mtime_ns == written
+    assert (
+        len(list(tmp_path.glob("failures/*.png"))) == summary["missions"] - summary["arrivals"] > 0
+    )
+    assert "no suite 'wood'" in afrda("trials", "--suite", "wood", "--out", tmp_path, status=1)

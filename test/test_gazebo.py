@@ -1,0 +1,79 @@
+import json
+import math
+from xml.etree import ElementTree
+
+import cv2
+import numpy as np
+import pytest
+from gz.msgs11.twist_pb2 import Twist
+
+from afrda_bringup import stack, video
+from afrda_bringup.processes import Processes
+from afrda_simulation.forest import Forest, generate_forest
+from afrda_simulation.gazebo import husky
+from afrda_simulation.gazebo.referee import Referee
+from afrda_simulation.gazebo.server import Lockstep
+from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
+from afrda_training.datasets.ycor import CLASS_IDS, NAVIGABLE, YcorFrames
+from povnav_planner import Pose
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_forests_are_seeded_dense_and_block_the_straight_line(seed):
+    forest = generate_forest(seed)
+    assert forest == generate_forest(seed) != generate_forest(seed + 1)
+    assert forest.trunks_per_100_m2() >= 5
+    assert {one.kind for one in forest.obstacles} == {Kind.TREE, Kind.BUSH, Kind.ROCK, Kind.LOG}
+    for x in (5, 10, 15):
+        assert forest.obstacles.gap_to(husky.ROBOT, Pose(x, 0, 0)) < 0
+
+
+def test_no_node_is_bridged_to_the_truth():
+    assert "/truth" not in stack.server.TOPIC_TABLE.read_text()
+
+
+def test_the_husky_turns_as_commanded_and_a_collision_is_counted(tmp_path):
+    tree = Obstacle(Kind.TREE, 1.5 * math.cos(0.5), 1.5 * math.sin(0.5), 0.3)
+    forest = Forest(0, (5, 0), generate_forest(0).trail, Obstacles([tree]))
+    folder = tmp_path / "a <b> & c"
+    with Processes(tmp_path) as processes:
+        processes.start("gazebo", stack.gazebo_command(forest, folder))
+        assert ElementTree.parse(folder / "forest.sdf").findtext(".//uri").startswith(str(folder))
+        gazebo, referee = Lockstep(), Referee(forest)
+        gazebo.watch_camera("/husky/camera/image")
+        wheels = gazebo.node.advertise("/husky/cmd_vel", Twist)
+
+        def hold(frames, linear=0.0, angular=0.0):
+            for _ in range(frames):
+                wheels.publish(Twist(linear={"x": linear}, angular={"z": angular}))
+                (frame,) = gazebo.step().values()
+            return frame.data
+
+        assert hold(8) != hold(1), "without sensor noise a standing robot's camera looks frozen"
+        hold(10, angular=0.5)
+        hold(6)
+        assert referee.latest_pose.yaw == pytest.approx(0.5, abs=0.06)
+        assert referee.contacts == 0
+        hold(20, linear=1.0)
+        assert referee.contacts == 1
+        assert math.hypot(*referee.latest_pose[:2]) == pytest.approx(1.2 - 0.495, abs=0.05)
+        referee.close()
+
+
+def test_the_shipped_model_reads_a_forest_that_it_never_saw(afrda, segmenter, tmp_path):
+    afrda("render", "--out", tmp_path / "new", "--first-seed", 77, "--forests", 1, "--frames", 6)
+    for rgb, labels in YcorFrames(tmp_path, "new"):
+        truth = np.isin(labels, [CLASS_IDS[name] for name in NAVIGABLE])
+        assert 0.05 < truth.mean() < 0.99
+        assert ((segmenter.segment(rgb).navigability > 0) == truth).mean() > 0.93
+
+
+def test_a_short_mission_round_a_tree(afrda, tmp_path):
+    afrda("demo", "--seed", 11, "--distance", 7, "--out", tmp_path)
+    result = json.loads((tmp_path / "result.json").read_text())
+    assert (result["arrived"], result["contacts"]) == (True, 0)
+    assert result["metres"] > 6.8
+    film = cv2.VideoCapture(str(tmp_path / "demo.mp4"))
+    assert film.get(cv2.CAP_PROP_FRAME_COUNT) > 5 * result["seconds"]
+    assert film.read()[1].shape[1::-1] == video.FRAME_SIZE
+    assert "exists" in afrda("demo", "--out", tmp_path, status=1)

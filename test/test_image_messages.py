@@ -1,0 +1,57 @@
+import array
+
+import cv2
+import numpy as np
+import pytest
+from sensor_msgs.msg import CompressedImage, Image
+
+from afrda_segmentation import InputError
+from afrda_segmentation.ros.messages import rgb_of
+
+COLOUR = {"r": 200, "g": 110, "b": 30, "a": 255}
+YUV = {"y": 126, "u": 79, "v": 173}  # the same colour, in BT.601
+
+
+def message(encoding, rows, padding=5):
+    pixels = np.tile(np.array(rows, np.uint8), (8 // len(rows), 4))
+    padded = np.pad(pixels, ((0, 0), (0, padding)))
+    image = Image(height=8, width=8, encoding=encoding, step=padded.shape[1])
+    image.data = array.array("B", padded.tobytes())
+    return image
+
+
+def two_pixels(order, values=COLOUR):
+    return [values[channel] for channel in order]
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        *(
+            message(f"{order}8", [two_pixels(2 * order)])
+            for order in ("rgb", "bgr", "rgba", "bgra")
+        ),
+        *(
+            message(f"bayer_{order}8", [two_pixels(order[:2]), two_pixels(order[2:])])
+            for order in ("rggb", "bggr", "gbrg", "grbg")
+        ),
+        message("yuv422", [two_pixels("uyvy", YUV)]),
+        message("yuv422_yuy2", [two_pixels("yuyv", YUV)]),
+    ],
+    ids=lambda image: image.encoding,
+)
+def test_padded_encodings_give_the_same_colour(image):
+    np.testing.assert_allclose(rgb_of(image), np.full((8, 8, 3), (200, 110, 30)), atol=2)
+
+
+def test_jpeg_gives_the_same_colour():
+    encoded = cv2.imencode(".jpg", np.full((8, 8, 3), (30, 110, 200), np.uint8))[1]
+    image = CompressedImage(format="jpeg", data=array.array("B", encoded.tobytes()))
+    np.testing.assert_allclose(rgb_of(image), np.full((8, 8, 3), (200, 110, 30)), atol=3)
+
+
+def test_unknown_and_truncated_frames_are_named():
+    with pytest.raises(InputError, match="32FC1"):
+        rgb_of(message("32FC1", [[0, 0]]))
+    with pytest.raises(InputError, match="truncated"):
+        rgb_of(message("rgb8", [[0, 0]]))
