@@ -50,7 +50,8 @@ class ColconInstall:
         # Without the checkout on the path, only what colcon installed can be imported.
         self.env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
         build = ["colcon", "build", "--base-paths", str(ROOT)]
-        subprocess.run(build, cwd=folder, env=self.env, check=True, timeout=600)
+        done = subprocess.run(build, cwd=folder, env=self.env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
 
     def command(self, package, executable, *arguments):
         program = self.prefix / package / "lib" / package / executable

@@ -108,6 +108,7 @@ class Rig:
         self.send("camera_info", CameraInfo(width=lens.width, height=lens.height, k=matrix))
         self._spin(0.01)
         image, header = self.image(), self.header("optical", self.image_lag)
+        self.last_image = image
         if hasattr(image, "header"):
             image.header = header
         else:
@@ -135,7 +136,7 @@ class Rig:
         self.connect("goal_pose", PoseStamped)
         self.run_until(lambda: self.status() == "idle: no goal")
         self.send("goal_pose", self.goal(x, y))
-        self.run_until(lambda: any(self.command))
+        self.run_until(lambda: any(self.command) and self._answered())
 
     def assert_stops(self, reason, within=0.4):
         self.run(within)
@@ -165,6 +166,10 @@ class Rig:
 
     def status(self, node="povnav"):
         return self.statuses.get(node, "")
+
+    def ever_said(self, words):
+        reports = self.received["diagnostics"]
+        return any(words in status.message for report in reports for status in report.status)
 
     def _answered(self):
         last = self.received["cmd_vel"][-1:]

@@ -59,13 +59,14 @@ def test_a_best_effort_compressed_camera_is_matched(stack, frame):
 @pytest.mark.parametrize("fault", ["frozen", "dark", "dead"])
 def test_a_failed_camera_stops_the_robot(stack, frame, fault):
     stack.drive()
+    stack.received["diagnostics"].clear()
     if fault == "dead":
         stack.silent = {"image"}
     else:
-        stack.image = (lambda: frame) if fault == "frozen" else noisy(0 * frame)
-    stack.assert_stops("navigability stopped", within=0.5)
+        stack.image = (lambda: stack.last_image) if fault == "frozen" else noisy(0 * frame)
+    stack.assert_stops("navigability stopped")
     reason = "no frames" if fault == "dead" else fault
-    stack.wait_until(lambda: reason in stack.status("segmentation"))
+    stack.wait_until(lambda: stack.ever_said(reason))
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])

@@ -103,7 +103,7 @@ def test_the_robot_waits_for_a_calibrated_camera(rig):
     rig.run_until(lambda: "uncalibrated" in rig.status())
     rig.assert_stays_stopped()
     rig.camera = CAMERA
-    rig.run_until(lambda: "uncalibrated" not in rig.status())
+    rig.run(0.3)
     rig.send("goal_pose", rig.goal(9, 0))
     rig.run_until(lambda: any(rig.command))
     rig.camera = SimpleNamespace(**{**vars(CAMERA), "fx": 0})

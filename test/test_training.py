@@ -18,12 +18,12 @@ from afrda_training.trainer import Trainer
 
 RECIPE = """\
 sources: [{root: toy data, split: train}]
-network: {encoder: mobilenetv3_small_050, pretrained: false, input_width: 64, input_height: 64}
+network: {encoder: resnet10t, pretrained: false, input_width: 64, input_height: 64}
 steps: 60
 batch_size: 4
 lr: 1e-3
 warmup_steps: 2
-checkpoint_every: 3
+checkpoint_every: 30
 """
 
 
@@ -59,7 +59,9 @@ def test_train_export_and_evaluate_learn_a_toy_task(workspace, afrda, colcon):
 
 
 def test_a_resumed_run_ends_with_the_same_weights(workspace, tmp_path):
-    recipe = read_recipe(workspace / "toy.yaml").model_copy(update={"steps": 10})
+    recipe = read_recipe(workspace / "toy.yaml").model_copy(
+        update={"steps": 10, "checkpoint_every": 3}
+    )
     list(Trainer(recipe, tmp_path / "whole", workspace).steps())
     list(itertools.islice(Trainer(recipe, tmp_path / "broken", workspace).steps(), 5))
     assert len(list(Trainer(recipe, tmp_path / "broken", workspace, resume=True).steps())) == 7

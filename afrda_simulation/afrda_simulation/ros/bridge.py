@@ -30,7 +30,7 @@ class LockstepBridge(Node):
     def __init__(self) -> None:
         super().__init__("bridge")
         self._gazebo = Lockstep()
-        self._command = TwistStamped()
+        self._command, self._tick = TwistStamped(), Clock()
         self._frame_time, self._frame_sent_at = 0.0, 0.0
         for row in yaml.safe_load(TOPIC_TABLE.read_bytes()):
             self._connect(row["gz_type_name"], row["gz_topic_name"], row["ros_topic_name"])
@@ -67,14 +67,17 @@ class LockstepBridge(Node):
             drive.angular.z = self._command.twist.angular.z
         self._wheels.publish(drive)
         image = conversions.image(frame)
-        self._ticks.publish(Clock(clock=image.header.stamp))
+        self._tick.clock = image.header.stamp
+        self._ticks.publish(self._tick)
         self._images.publish(image)
         self._frame_sent_at = time.monotonic()
 
     def _await_answer(self) -> None:
         """Wait for the last frame's command, and never run faster than real time."""
         while True:
-            rclpy.spin_once(self, timeout_sec=0.002)
+            # Nodes take the clock best effort, and the image sent after it can crowd it out.
+            self._ticks.publish(self._tick)
+            rclpy.spin_once(self, timeout_sec=0.01)
             waited = time.monotonic() - self._frame_sent_at
             answered = seconds(self._command.header) > self._frame_time - FRAME_PERIOD / 2
             if waited > (FRAME_PERIOD if answered else ANSWER_TIMEOUT):
