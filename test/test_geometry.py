@@ -28,6 +28,13 @@ def test_a_lowered_nose_lifts_the_ground_in_the_image_and_roll_lifts_its_right_s
     assert right < left
 
 
+def test_a_mount_can_be_turned_and_rolled():
+    turned, ahead = replace(CAMERA, x=0.0, yaw=0.2), 3 * np.array([math.cos(0.2), math.sin(0.2)])
+    assert turned.project(ahead)[0] == pytest.approx(CAMERA.cx)
+    left, right = replace(CAMERA, roll=0.1).project([(4, 1), (4, -1)])[:, 1]
+    assert right < left
+
+
 def test_distortion_is_opencvs():
     camera = replace(CAMERA, distortion=(-0.2, 0.05, 0.003, -0.002, 0.01, 0.02, 0.001, 0.002))
     ground = np.random.default_rng(0).uniform((1.5, -0.8), (5, 0.8), (50, 2))

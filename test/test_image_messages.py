@@ -50,6 +50,14 @@ def test_jpeg_gives_the_same_colour():
     np.testing.assert_allclose(rgb_of(image), np.full((8, 8, 3), (200, 110, 30)), atol=3)
 
 
+def test_a_jpeg_with_an_absurd_size_is_named():
+    encoded = bytearray(cv2.imencode(".jpg", np.zeros((8, 8, 3), np.uint8))[1])
+    size = encoded.index(b"\xff\xc0") + 5
+    encoded[size : size + 4] = 2 * (40_000).to_bytes(2)
+    with pytest.raises(InputError, match="damaged"):
+        rgb_of(CompressedImage(format="jpeg", data=array.array("B", encoded)))
+
+
 def test_unknown_and_truncated_frames_are_named():
     with pytest.raises(InputError, match="32FC1"):
         rgb_of(message("32FC1", [[0, 0]]))

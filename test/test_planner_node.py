@@ -86,6 +86,13 @@ def test_a_bad_goal_ends_the_drive(driving, goal, reason):
     driving.assert_stays_stopped()
 
 
+def test_odometry_that_hangs_behind_fresh_stamps_stops_the_robot(driving):
+    for _ in range(6):
+        driving.pose = Pose(driving.pose.x + 0.02, 0.0, 0.0)
+        driving.tick()
+    driving.assert_stops("odometry does not follow")
+
+
 def test_turning_wheels_in_a_still_scene_are_stuck(driving):
     for _ in range(30):
         driving.pose = Pose(driving.pose.x + 0.03, 0.0, 0.0)

@@ -109,6 +109,13 @@ def test_a_covered_or_blinded_camera_is_distrusted(level, word):
     assert word in FrameCheck().distrust(frame)
 
 
+@pytest.mark.parametrize("level", [5, 128, 250])
+def test_a_lens_with_its_lower_half_covered_is_distrusted(level):
+    frame = picture(size=(640, 480))
+    frame[260:] = np.random.default_rng(0).integers(level - 3, level + 4, (220, 640, 3))
+    assert "covers the lens" in FrameCheck().distrust(frame)
+
+
 def test_real_frames_are_trusted_until_one_repeats(ycor):
     frames, check = YcorFrames(ycor, "train"), FrameCheck()
     assert not any(check.distrust(frames[index][0]) for index in range(0, 701, 10))

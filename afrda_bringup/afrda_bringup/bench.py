@@ -1,6 +1,7 @@
 """Speeds as ratios within one run: the segmenter to a well-known network, the planner to it."""
 
 import os
+import pickle
 import tempfile
 import time
 from collections.abc import Callable
@@ -16,10 +17,11 @@ from torchvision.models.segmentation import lraspp_mobilenet_v3_large
 from afrda_segmentation import Segmenter
 from afrda_segmentation.backends import cpu_session
 from afrda_simulation.flat.mission import Simulation
-from afrda_simulation.flat.suites import make_mission
+from afrda_simulation.flat.suites import long_mission, make_mission
 from afrda_training.export import write_graph
 
 WIDTH, HEIGHT = 640, 480
+MILESTONES, STEPS_PER_MILESTONE = (200, 2000), 1000
 WARM_UP, BURST = 5, 10
 SEGMENT, BASELINE, STEP = "Segmenter.segment", "LR-ASPP MobileNetV3, graph only", "Planner.step"
 
@@ -72,3 +74,17 @@ def run_bench(model: Path | None, frames: int) -> dict[str, Any]:
         "speed_ratio": float(np.median(times[BASELINE]) / np.median(times[SEGMENT])),
         "step_share": float(np.median(times[STEP]) / np.median(times[SEGMENT])),
     }
+
+
+def run_endurance() -> dict[int, dict[str, float]]:
+    """The planner's cost at two distances into one drive through sparse forest."""
+    drive, report = Simulation(long_mission(MILESTONES[-1] + 20)), {}
+    for metres in MILESTONES:
+        while drive.pose.x < metres:
+            if (plan := drive.step()).state.is_final:
+                raise RuntimeError(f"the drive ended at {drive.pose.x:.0f} m: {plan.reason}")
+        report[metres] = {
+            "median_ms": 1000 * float(np.median(drive.step_seconds[-STEPS_PER_MILESTONE:])),
+            "state_bytes": len(pickle.dumps(drive.planner)),
+        }
+    return report

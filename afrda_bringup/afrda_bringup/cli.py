@@ -106,12 +106,14 @@ def render(
 def bench(
     model: ModelOption = None,
     frames: Annotated[int, Option(min=1, help="Timed frames per stage.")] = 200,
+    endurance: Annotated[bool, Option("--endurance", help="Also plan a 2 km drive.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Time the segmenter against LR-ASPP MobileNetV3, and the planner, on 640×480 frames."""
-    from afrda_bringup.bench import run_bench
+    from afrda_bringup.bench import run_bench, run_endurance
 
     report = run_bench(model, frames)
+    report["endurance"] = run_endurance() if endurance else {}
     if as_json:
         print(json.dumps(report))
         return
@@ -124,6 +126,8 @@ def bench(
         f"({report['backend']}, {report['cores']} cores).\n"
         f"A planning step in dense forest takes {report['step_share']:.2f}× the segmenter's time."
     )
+    for metres, cost in report["endurance"].items():
+        print(f"After {metres} m: {cost['median_ms']:.2f} ms a step, {cost['state_bytes']:,} bytes")
 
 
 def main() -> None:

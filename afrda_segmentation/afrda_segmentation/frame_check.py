@@ -6,6 +6,7 @@ import numpy as np
 THUMBNAIL = (32, 24)
 DARK, BRIGHT, FEATURELESS = 16, 250, 2.0  # grey levels
 BLINDED_SHARE = 0.9
+FLAT_TILE, HIDDEN_GROUND_SHARE = 1.0, 0.75  # grey levels; share of the tiles
 SCENE_CHANGE = 2.5  # mean grey levels, over the lower half
 
 
@@ -25,6 +26,8 @@ class FrameCheck:
             return "the camera is blinded"
         if grey.std() < FEATURELESS:
             return "the frame is featureless: the lens is covered"
+        if _flat_ground_share(rgb) > HIDDEN_GROUND_SHARE:
+            return "the ground ahead shows no detail: something covers the lens, or glare hides it"
         if np.array_equal(previous, rgb):
             return "the camera is frozen: it repeats one frame"
         return ""
@@ -39,6 +42,15 @@ class FrameCheck:
         if changed or not telling or stamp < self._scene_since:
             self._scene, self._scene_since = ground, stamp
         return stamp - self._scene_since
+
+
+def _flat_ground_share(rgb: np.ndarray) -> float:
+    """Networks take a blank patch low in the frame for smooth trail."""
+    height, width = rgb.shape[:2]
+    ahead = cv2.resize(rgb[2 * height // 3 :, width // 4 : width - width // 4], (256, 128))
+    grey = cv2.cvtColor(ahead, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    tiles = cv2.resize(grey, (64, 32), interpolation=cv2.INTER_AREA).reshape(4, 8, 8, 8)
+    return float((tiles.std(axis=(1, 3)) < FLAT_TILE).mean())
 
 
 def _thumbnail(rgb: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Image files and resizing."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -13,7 +14,9 @@ MAX_IMAGE_BYTES = 500_000_000
 
 def decode_rgb(encoded: np.ndarray, name: str) -> np.ndarray:
     """Decode to upright 8-bit RGB, whatever the file's depth, channels and EXIF rotation."""
-    bgr = cv2.imdecode(encoded, cv2.IMREAD_COLOR) if encoded.size else None
+    bgr = None
+    with suppress(cv2.error):  # some damage raises, and the rest gives None
+        bgr = cv2.imdecode(encoded, cv2.IMREAD_COLOR)
     if bgr is None:
         raise InputError(f"{name} is damaged or is not an image")
     return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)

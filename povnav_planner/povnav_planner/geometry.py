@@ -128,14 +128,17 @@ class Camera:
     z: float
     pitch: float  # positive looks down
     distortion: tuple[float, ...] = ()  # k1, k2, p1, p2, k3[, k4, k5, k6], as in OpenCV
+    yaw: float = 0.0  # positive looks left
+    roll: float = 0.0  # positive lowers the right side
     tilt: Tilt = LEVEL  # of the robot, against the ground in view
 
     def __post_init__(self) -> None:
         require_finite(self, positive=("width", "height", "fx", "fy", "z"))
         if len(self.distortion) not in (0, 4, 5, 8):
             raise ValueError(f"distortion has 4, 5 or 8 coefficients, not {len(self.distortion)}")
-        if abs(self.pitch) >= math.pi / 2:
-            raise ValueError(f"Camera.pitch is in radians, so {self.pitch} does not look forward")
+        if max(abs(self.pitch), 2 * abs(self.yaw)) >= math.pi / 2:
+            angles = f"pitch {self.pitch} and yaw {self.yaw}"
+            raise ValueError(f"angles are in radians, so {angles} do not look forward")
 
     def resized(self, width: int, height: int) -> "Camera":
         """The same view at another resolution."""
@@ -157,8 +160,10 @@ class Camera:
     @cached_property
     def optical_axes(self) -> np.ndarray:
         """Rows are the image's right, down and forward directions, in level body axes."""
-        cos, sin = math.cos(self.pitch), math.sin(self.pitch)
-        return np.array([(0, -1, 0), (-sin, 0, -cos), (cos, 0, -sin)]) @ self.tilt.rotation().T
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        pan = np.array([(cos, -sin, 0), (sin, cos, 0), (0, 0, 1)])
+        mount = self.tilt.rotation() @ pan @ Tilt(self.roll, self.pitch).rotation()
+        return np.array([(0, -1, 0), (0, 0, -1), (1, 0, 0)]) @ mount.T
 
     def project(self, ground: ArrayLike) -> np.ndarray:
         """The pixels of (x, y) ground points; NaN for points that the lens cannot see."""

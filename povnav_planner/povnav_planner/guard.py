@@ -10,12 +10,18 @@ from povnav_planner.motion import approach, until_standstill
 from povnav_planner.settings import Settings
 
 REACTION_TIME = 0.2  # allowed on top of the frame period, for delay that nothing reports
+WATCHDOG_TIME = 0.4
 EDGE_INSET = 0.04  # a cell that the footprint only grazes says nothing about what it drives on
 OBSTACLE, UNSEEN, UNSEEN_BEHIND = (
     "an obstacle is within stopping distance",
     "the ground ahead is unseen",
     "the ground behind is not known to be free",
 )
+
+
+def hold_time(period: float) -> float:
+    """How long a command may stay in force: until the next frame, or until the watchdog acts."""
+    return max(period + REACTION_TIME, WATCHDOG_TIME)
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ class Guard:
         return STOP, reason
 
     def objection(self, command: Velocity, creeping: bool) -> str:
-        poses = until_standstill(self.velocity, command, self.period + REACTION_TIME, self.robot)
+        poses = until_standstill(self.velocity, command, hold_time(self.period), self.robot)
         centres, turns = poses[:, :1] + 1j * poses[:, 1:2], np.exp(1j * poses[:, 2:])
         relative = (self.obstacles @ (1, 1j) - centres) / turns
         clearance = self.robot.distance(relative.real, relative.imag)

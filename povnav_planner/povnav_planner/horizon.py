@@ -89,7 +89,7 @@ class _Samples:
 def _samples(camera: Camera, robot: Robot) -> _Samples:
     half_view = math.atan(max(camera.cx, camera.width - camera.cx) / camera.fx)
     count = round(min(1.6 * half_view, math.radians(88)) / BEARING_STEP)
-    rays = directions(BEARING_STEP * np.arange(-count, count + 1))
+    rays = directions(camera.yaw + BEARING_STEP * np.arange(-count, count + 1))
     ranges = np.arange(RANGE_STEP, MAX_RANGE, RANGE_STEP)
     pixels = camera.project(camera.position[:2] + ranges[:, None] * rays[:, None])
     visible = camera.contains(pixels) & (ranges > _hidden_by_body(camera, robot, rays)[:, None])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from povnav_planner import guard, optic_goals, servo
-from povnav_planner.geometry import STOP, Camera, Pose, Robot, Velocity
+from povnav_planner.geometry import STOP, Camera, Pose, Robot, Velocity, wrap
 from povnav_planner.horizon import MAX_RANGE, Horizon
 from povnav_planner.memory import Memory
 from povnav_planner.plan import Plan, State
@@ -18,6 +18,7 @@ from povnav_planner.settings import Settings
 SEARCH_PERIOD = 0.35
 NO_ROUTE_PATIENCE = 5.0
 TRUSTED_REACH = 2.0  # what lies farther is forgotten, and looked at again, before giving up
+VANTAGE_DISTANCE = 2.5
 STANDING = 0.03  # m/s and rad/s
 
 
@@ -49,6 +50,8 @@ class Leg:
         self._routed_at = start.stamp
         self._forgot_at = math.inf  # distance to the goal
         self._turning_to = 0.0
+        self._vantage = np.array(start.pose[:2])
+        self._retreating, self._worth_a_look = False, True
 
     def plan(self, moment: Moment, beyond: float) -> Plan:
         """`beyond` is the length of the legs that follow, so that a waypoint needs no braking."""
@@ -83,19 +86,38 @@ class Leg:
         memory, router = moment.memory, self._router
         if memory is None:
             return self._goal
+        here = np.array(moment.pose[:2])
+        to_goal, tolerance = math.dist(here, self._goal), self._settings.goal_tolerance / 2
+        self._worth_a_look |= memory.someone_is_about
+        if to_goal > VANTAGE_DISTANCE:
+            self._vantage, self._retreating = here, False
         if moment.stamp - self._searched_at >= SEARCH_PERIOD:
             self._searched_at = moment.stamp
-            router.search(memory, moment.horizon, moment.pose, self._goal)
-        routed = len(router.route) > 0
-        if (
-            routed
-            and math.dist(router.route[-1], moment.pose[:2]) > self._settings.goal_tolerance / 2
-        ):
+            back = self._vantage - self._goal
+            away = self._goal + back * (VANTAGE_DISTANCE + 1) / np.hypot(*back)
+            router.search(
+                memory, moment.horizon, moment.pose, away if self._retreating else self._goal
+            )
+        if not len(router.route):
+            return self._give_up_slowly(moment, memory, "no route to the goal")
+        goal_is_taken = not self._retreating and math.dist(router.route[-1], self._goal) > tolerance
+        if goal_is_taken and memory.someone_is_about and to_goal < VANTAGE_DISTANCE:
+            self._routed_at = moment.stamp
+            return Plan(State.BLOCKED, "someone is at the goal")
+        if math.dist(router.route[-1], here) > tolerance:
             self._routed_at = moment.stamp
             return router.aim(moment.pose)
-        if routed and math.dist(router.route[-1], self._goal) <= self._settings.goal_tolerance / 2:
+        if math.dist(router.route[-1], self._goal) <= tolerance:
             return self._goal
-        reason = "the goal is too close to an obstacle" if routed else "no route to the goal"
+        self._take_a_second_look()
+        return self._give_up_slowly(moment, memory, "the goal is too close to an obstacle")
+
+    def _take_a_second_look(self) -> None:
+        """Whatever stood by the goal is now in the blind zone, and may have gone."""
+        if self._worth_a_look:
+            self._retreating, self._worth_a_look = True, False
+
+    def _give_up_slowly(self, moment: Moment, memory: Memory, reason: str) -> Plan:
         if moment.stamp - self._routed_at > NO_ROUTE_PATIENCE:
             to_goal = math.dist(moment.pose[:2], self._goal)
             if to_goal > self._forgot_at - TRUSTED_REACH:
@@ -123,7 +145,7 @@ class Leg:
         plan = Plan(
             State.DRIVING,
             "",
-            pog=optic_goals.peripheral_goal(bearing, moment.camera),
+            pog=optic_goals.peripheral_goal(wrap(bearing - moment.camera.yaw), moment.camera),
             alignment=bearing,
             horizon=horizon,
             route=self._router.route,
@@ -158,7 +180,7 @@ class Leg:
 
     def _stopping_reach(self, moment: Moment) -> float:
         robot = self._robot
-        travel = robot.max_speed * (moment.period + guard.REACTION_TIME)
+        travel = robot.max_speed * guard.hold_time(moment.period)
         travel += robot.max_speed**2 / (2 * robot.max_acceleration)
         return travel + robot.turning_radius + self._settings.safety_margin
 
@@ -171,6 +193,8 @@ class Leg:
         )
 
     def _recover(self, moment: Moment, obstacles: np.ndarray, aim: np.ndarray) -> None:
+        if math.dist(moment.pose[:2], self._goal) < VANTAGE_DISTANCE:
+            self._take_a_second_look()
         nearest = obstacles[self._robot.distance(*obstacles.T).argmin()]
         self._recovery.begin(moment.pose.to_world(nearest), moment.stamp)
         towards = aim - moment.pose[:2]

@@ -11,6 +11,8 @@ HISTORY = 1000  # samples
 MAX_EXTRAPOLATION = 0.25
 PLAUSIBLE = Velocity(linear=3.0, angular=4.0)
 JUMP_DISTANCE, JUMP_TURN = 0.2, 0.2
+NOTICEABLE_SPEED = 0.15
+FREEZE_IN_MOTION, FREEZE_AT_REST = 0.28, 3.0  # seconds
 
 
 def attitude(x: float, y: float, z: float, w: float) -> tuple[Tilt, float]:
@@ -37,9 +39,16 @@ class PoseHistory:
         if self.newest is None:
             return False
         then, before = self.newest
-        return pose.distance_to(before) > JUMP_DISTANCE + PLAUSIBLE.linear * (stamp - then) or abs(
-            wrap(pose.yaw - before.yaw)
-        ) > JUMP_TURN + PLAUSIBLE.angular * (stamp - then)
+        # A gap explains only as much motion as the robot had when it began.
+        gap, brief = stamp - then, min(stamp - then, MAX_EXTRAPOLATION)
+        distance, turn = np.multiply(PLAUSIBLE, brief) + np.abs(self._velocity) * gap
+        return bool(
+            pose.distance_to(before) > JUMP_DISTANCE + distance
+            or abs(wrap(pose.yaw - before.yaw)) > JUMP_TURN + turn
+        )
+
+    def earliest_since(self, stamp: float) -> Pose | None:
+        return next((pose for then, pose in self._samples if then >= stamp), None)
 
     def add(self, stamp: float, pose: Pose, velocity: Velocity) -> None:
         self._samples.append((stamp, pose))
@@ -59,6 +68,24 @@ class PoseHistory:
                 change[2] = wrap(change[2])
                 return Pose(*(pose + change * (stamp - then) / (later[0] - then)).tolist())
         return None
+
+
+class FreezeDetector:
+    """Odometry that keeps coming, freshly stamped, with a pose that no longer follows commands."""
+
+    def __init__(self) -> None:
+        self._pose: Pose | None = None
+        self._since = math.inf
+        self._was_moving = False
+
+    def is_frozen(self, pose: Pose, stamp: float, command: Velocity, scene_moves: bool) -> bool:
+        commanded = max(map(abs, command)) > NOTICEABLE_SPEED
+        if pose != self._pose or not commanded:
+            self._was_moving = commanded and self._pose is not None
+            self._pose, self._since = pose, stamp
+        elif not (self._was_moving or scene_moves):
+            self._since = stamp  # a robot that truly has not started is no danger
+        return stamp - self._since > (FREEZE_IN_MOTION if self._was_moving else FREEZE_AT_REST)
 
 
 class TiltHistory:

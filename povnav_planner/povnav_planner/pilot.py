@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from povnav_planner.geometry import Camera, Pose, Robot, Tilt, Velocity
-from povnav_planner.odometry import PoseHistory, TiltHistory
+from povnav_planner.geometry import STOP, Camera, Pose, Robot, Tilt, Velocity, wrap
+from povnav_planner.odometry import FreezeDetector, PoseHistory, TiltHistory
 from povnav_planner.plan import Plan, State
 from povnav_planner.planner import MAX_WAYPOINTS, SLIPPING, Planner
-from povnav_planner.progress import SLIP_DISTANCE, SLIP_STRIKES
+from povnav_planner.progress import SLIP_DISTANCE, SLIP_STRIKES, SLIP_TURN
 from povnav_planner.settings import Settings
 from povnav_planner.supervisor import Supervisor
 
@@ -17,6 +17,9 @@ MAX_AGE = 0.45
 MAX_LEAD = 0.25  # simulated time reaches a node apart from the messages that it stamps
 ACTUATION_DELAY = 0.1
 REWIND = 0.05
+USUAL_LATENCY = 0.2  # a later image has used up part of the silence that is tolerated after it
+REPEAT_WINDOW = 2.5
+SCENE_MOVING = 1.0  # a picture that changed this recently shows motion
 ASPECT_TOLERANCE = 0.02
 
 
@@ -28,10 +31,12 @@ class Pilot:
         self.planner: Planner | None = None
         self.odometry_frame = self._body_frame = ""
         self._pending: np.ndarray | None = None
-        self._now = -math.inf
+        self._now = self._request_at = self._started_at = -math.inf
+        self._request: object = None
         self._forget()
 
-    def _forget(self) -> None:
+    def _forget(self, last_true_pose: Pose | None = None) -> None:
+        self._freeze, self._command, self._scene_moves = FreezeDetector(), STOP, False
         self._poses, self._odometry_tilts, self._imu_tilts = (
             PoseHistory(),
             TiltHistory(),
@@ -39,7 +44,7 @@ class Pilot:
         )
         self._image_stamp = -math.inf
         if self.planner:
-            self.planner.reset()
+            self.planner.reset(last_true_pose)
 
     def tick(self, now: float) -> None:
         """Call before every other method."""
@@ -52,6 +57,7 @@ class Pilot:
         plan = self.supervisor.veto(self._now)
         if plan and self.planner:
             self.planner.note_stop(self._now + ACTUATION_DELAY)
+            self._command = STOP
         return plan
 
     def on_camera(self, camera: Camera) -> None:
@@ -72,7 +78,10 @@ class Pilot:
             return
         if newest and (frames[0] != self.odometry_frame or self._poses.is_jump(stamp, pose)):
             self.supervisor.cancel("odometry jumped")
-            self._forget()
+            self._forget(newest[1])
+        elif self._freeze.is_frozen(pose, stamp, self._command, self._scene_moves):
+            self.supervisor.cancel("odometry does not follow the commands")
+            self._forget(pose)
         self.odometry_frame, self._body_frame = frames
         self._poses.add(stamp, pose, velocity)
         self._odometry_tilts.add(stamp, tilt)
@@ -83,22 +92,35 @@ class Pilot:
         self._imu_tilts.add(stamp, tilt)
         self.supervisor.heard(IMU, self._now)
 
-    def on_goal(self, frame: str, points: list[tuple[float, float]]) -> None:
+    def on_goal(self, frame: str, stamp: float, points: list[tuple[float, float]]) -> None:
         """Replace the goal. One that is refused still ends the drive to the old one."""
+        # A publisher left repeating its goal must not undo an emergency stop.
+        request = frame, stamp, points
+        repeated = request == self._request and self._now - self._request_at < REPEAT_WINDOW
+        self._request, self._request_at = request, self._now
+        if repeated and self.supervisor.goal_is_spent:
+            return
         try:
             self._pending = self._in_odometry_frame(frame, np.reshape(points, (-1, 2)))
         except ValueError as error:
             self.supervisor.finish(State.CANCELLED, f"goal refused: {error}")
+            self._request = None
         else:
             self.supervisor.start(self._now)
+            self._started_at = self._now
 
     def on_still_scene(self, seconds: float) -> None:
         """The camera's picture, which shows more than a mask, has not changed for this long."""
-        before, newest = self._poses.at(self._now - seconds), self._poses.newest
-        travelled = newest[1].distance_to(before) if before and newest else 0.0
-        if self.supervisor.has_goal and travelled > SLIP_DISTANCE * SLIP_STRIKES:
+        self._scene_moves = seconds < SCENE_MOVING
+        before = self._poses.earliest_since(max(self._now - seconds, self._started_at))
+        newest = self._poses.newest
+        if not (before and newest and self.supervisor.has_goal):
+            return
+        travelled, turned = newest[1].distance_to(before), abs(wrap(newest[1].yaw - before.yaw))
+        if max(travelled / SLIP_DISTANCE, turned / SLIP_TURN) > SLIP_STRIKES:
             self.supervisor.finish(State.STUCK, SLIPPING)
-            self._forget()
+            if self.planner:
+                self.planner.reset(before)
 
     def on_image(self, stamp: float, navigability: np.ndarray) -> Plan:
         self._require_fresh(stamp)
@@ -110,7 +132,7 @@ class Pilot:
             _require_same_shape(navigability, planner.camera)
         if pose is None:
             raise ValueError("there is no odometry for its time of exposure")
-        self.supervisor.heard(IMAGES, self._now)
+        self.supervisor.heard(IMAGES, min(self._now, stamp + USUAL_LATENCY))
         veto = self.veto()
         if planner is None or self.supervisor.problem(self._now):
             assert veto is not None
@@ -123,6 +145,7 @@ class Pilot:
         latency = max(self._now - stamp, 0.0) + ACTUATION_DELAY
         tilt = (self._imu_tilts or self._odometry_tilts).at(stamp)
         plan = planner.step(navigability, pose, stamp, latency, tilt)
+        self._command = Velocity(plan.linear, plan.angular)
         if plan.state.is_final and not veto:
             self.supervisor.finish(plan.state, plan.reason)
         return veto or plan

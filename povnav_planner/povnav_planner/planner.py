@@ -19,6 +19,7 @@ from povnav_planner.slope import Slope
 
 FIRST_PERIOD = 0.1
 MIN_SIGHT = 1.5  # nearer than this, a horizon is an obstacle on any slope
+CARRIED_REACH = 1.2
 MAX_LATENCY = 2.0
 WAYPOINT_TOLERANCE = 0.7
 MAX_WAYPOINTS = 10_000
@@ -33,11 +34,19 @@ class Planner:
         self._goals: list[np.ndarray] = []
         self._leg: Leg | None = None
         self._rest = Plan(State.IDLE, "no goal")
+        self.memory: Memory | None = None
+        self._carried = np.empty((0, 2))
         self.reset()
 
-    def reset(self) -> None:
-        """Forget the surroundings and the time, as is needed after odometry or the clock jumps."""
-        self.memory: Memory | None = None
+    def reset(self, last_true_pose: Pose | None = None) -> None:
+        """Forget the surroundings and the time, as is needed after odometry or the clock jumps.
+
+        What stood close to `last_true_pose` is carried over to the next pose.
+        """
+        if self.memory and last_true_pose:
+            nearby = self.memory.obstacles_within(last_true_pose, CARRIED_REACH)
+            self._carried = last_true_pose.to_body(nearby)
+        self.memory = None
         self._stamp: float | None = None
         self._history = CommandHistory(self.robot)
         self._slope, self._slip, self._leg = Slope(), SlipDetector(), None
@@ -124,8 +133,11 @@ class Planner:
             return Plan(State.WAITING, "the camera sees no ground")
         skyline = self._slope.skyline_ranges(horizon.rays, pose, horizon.camera_height)
         horizon = horizon.open_beyond(skyline.clip(MIN_SIGHT))
-        if self.settings.memory:
-            self.memory = self.memory or Memory(self.robot, pose, stamp, self.settings)
+        if self.settings.memory and self.memory is None:
+            self.memory = Memory(self.robot, pose, stamp, self.settings)
+            self.memory.block(pose.to_world(self._carried))
+            self._carried = np.empty((0, 2))
+        if self.memory:
             self.memory.observe(horizon, pose, stamp)
         predicted = self._history.predict(pose, stamp, latency)
         moment = Moment(
@@ -144,7 +156,7 @@ class Planner:
             and math.dist(pose[:2], self._goals[0]) <= self.settings.goal_tolerance
         )
         if slipping or (there and self._slip.strikes):
-            self.memory = None  # it was drawn from poses that the robot never reached
+            self.reset(self._slip.last_true_pose)
             return self.cancel(SLIPPING, State.STUCK)
         if there:
             return self.cancel("at the goal", State.ARRIVED)

@@ -45,6 +45,7 @@ class SlipDetector:
     def __init__(self) -> None:
         self._reference: tuple[np.ndarray, Pose] | None = None
         self.strikes = 0
+        self.last_true_pose: Pose | None = None
 
     def is_slipping(self, navigable: np.ndarray, pose: Pose, camera: Camera, robot: Robot) -> bool:
         if self._reference is None or self._reference[0].shape != navigable.shape:
@@ -58,6 +59,7 @@ class SlipDetector:
             expected = np.count_nonzero(before[moved] != before[same])
             observed = np.count_nonzero(navigable[same] != before[same])
             still = expected >= MIN_EXPECTED_CHANGES and observed < STILL_SHARE * expected
+            self.last_true_pose = self.last_true_pose if self.strikes else then
             self.strikes = self.strikes + 1 if still else 0
             self._reference = navigable, pose
         return self.strikes >= SLIP_STRIKES

@@ -8,8 +8,9 @@ import numpy as np
 from skimage.graph import MCP_Geometric
 
 from povnav_planner.geometry import Pose, Robot
+from povnav_planner.grid import CELL, SIDE, shifted
 from povnav_planner.horizon import MAX_RANGE, Horizon
-from povnav_planner.memory import CELL, SIDE, Memory, shifted
+from povnav_planner.memory import Memory
 
 STRIDE = 2
 NODE = STRIDE * CELL
@@ -24,6 +25,11 @@ STALL_COST, STALL_RADIUS = 8.0, 0.5
 LOYALTY = 0.9  # the last route is cheaper, so that the robot keeps to one side of a tree
 MIN_LOOKAHEAD, MAX_LOOKAHEAD = 0.4, 4.0
 SHORTCUT_SLACK = 1.02
+
+
+def _clearance(blocked: np.ndarray) -> np.ndarray:
+    free = (~blocked).view(np.uint8)
+    return CELL * cv2.distanceTransform(free, cv2.DIST_L2, 5)[::STRIDE, ::STRIDE]
 
 
 class Router:
@@ -44,14 +50,13 @@ class Router:
         """Set the route, which is empty if there is none. Unseen ground is passable."""
         across, down = np.rint((memory.origin - self._origin) / NODE)
         self._origin, self._suspicion = memory.origin, shifted(self._suspicion, across, down, 0)
-        free = (~memory.blocked).view(np.uint8)
-        clearance = CELL * cv2.distanceTransform(free, cv2.DIST_L2, 5)[::STRIDE, ::STRIDE]
+        clearance, sure_clearance = _clearance(memory.blocked), _clearance(memory.surely_blocked())
         start = self._node(np.array(pose[:2]))
-        self._costs = self._cost_of(clearance, pose, start)
+        self._costs = self._cost_of(clearance, sure_clearance, pose, start)
         self._suspect_thickets(horizon, pose)
         self._costs += THICKET_COST * self._suspicion * memory.never_free(STRIDE)
         _, regions = cv2.connectedComponents(np.isfinite(self._costs).view(np.uint8))
-        target = self._target(regions == regions[start], pose, goal)
+        target = self._target(regions == regions[start], clearance >= self._turnable, pose, goal)
         if target is None:
             self.route = np.empty((0, 2))
             return
@@ -74,15 +79,17 @@ class Router:
         good = (straight <= SHORTCUT_SLACK * by_route) | (distances < MIN_LOOKAHEAD)
         return np.asarray(ahead[np.flatnonzero(good).max(initial=0)])
 
-    def _cost_of(self, clearance: np.ndarray, pose: Pose, start: tuple[int, int]) -> np.ndarray:
+    def _cost_of(
+        self, clearance: np.ndarray, sure_clearance: np.ndarray, pose: Pose, start: tuple[int, int]
+    ) -> np.ndarray:
         comfortable = self._robot.turning_radius + COMFORT
         crowding = np.maximum(comfortable - clearance, 0) / (comfortable - self._passable)
         cramping = np.maximum(self._turnable - clearance, 0) / (self._turnable - self._passable)
         costs = 1 + CROWDING_COST * crowding**2 + NO_TURNING_COST * cramping
-        impassable = clearance < self._passable
+        impassable = sure_clearance < self._passable
         # A robot that is already too close to something may still move away from it.
         window, offsets = self._around(np.array(pose[:2]), self._robot.length / 2)
-        impassable[window] &= clearance[window] < clearance[start]
+        impassable[window] &= sure_clearance[window] < sure_clearance[start]
         for stall in self._stalls:
             window, offsets = self._around(stall, STALL_RADIUS)
             costs[window] += STALL_COST * np.maximum(1 - np.abs(offsets) / STALL_RADIUS, 0)
@@ -112,14 +119,14 @@ class Router:
         return factors
 
     def _target(
-        self, reachable: np.ndarray, pose: Pose, goal: np.ndarray
+        self, reachable: np.ndarray, roomy: np.ndarray, pose: Pose, goal: np.ndarray
     ) -> tuple[int, int] | None:
         offset = goal - pose[:2]
         distant = np.abs(offset).max() > REACH
         wanted = self._node(pose[:2] + offset * REACH / np.abs(offset).max() if distant else goal)
         if reachable[wanted]:
             return wanted
-        nodes = np.argwhere(reachable)
+        nodes = np.argwhere(reachable & roomy)
         misses = NODE * np.linalg.norm(nodes - wanted, axis=1)
         if distant:
             outward = NODE * np.abs(nodes - self._node(np.array(pose[:2]))).max(axis=1)

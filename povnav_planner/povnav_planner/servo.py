@@ -4,7 +4,7 @@ import math
 
 from povnav_planner.geometry import Robot, Velocity, clamp
 
-STAND_OFF = 0.2  # λ₀, metres
+STAND_OFF = 0.3  # λ₀, metres; it leaves room to turn on the spot
 TURN_GAIN = 1.8
 GENTLENESS = 0.6  # the share of the acceleration limits that planned braking uses
 FULL_SPEED_ALIGNMENT, SPOT_TURN_ALIGNMENT = 0.2, 0.9

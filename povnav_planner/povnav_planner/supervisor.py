@@ -21,6 +21,7 @@ class Supervisor:
         self._emergency_stop = False
         self._teleop_at: float | None = None
         self._healthy_at = 0.0
+        self.goal_is_spent = False  # it has moved the robot, or a person has ended it
         self._rest: Plan | None = Plan(State.IDLE, "no goal")
 
     @property
@@ -53,12 +54,17 @@ class Supervisor:
 
     def start(self, now: float) -> None:
         """Take a goal, unless a person is in charge: it must not wait to surprise them."""
+        self.goal_is_spent = bool(self._person(now))
         if person := self._person(now):
             self.finish(State.CANCELLED, f"goal refused: {person}")
         else:
             self._rest, self._healthy_at = None, now
 
     def cancel(self, cause: str) -> None:
+        self.goal_is_spent = True
+        self._cancel(cause)
+
+    def _cancel(self, cause: str) -> None:
         if self.has_goal:
             self.finish(State.CANCELLED, f"goal cancelled: {cause}")
 
@@ -69,7 +75,7 @@ class Supervisor:
         """Why the robot must stand still, or None if it may follow the planner."""
         problem = self.problem(now)
         if self.has_goal and now - self._healthy_at > OUTAGE_LIMIT:
-            self.cancel(f"{problem or 'the planner was held up'}, for over {OUTAGE_LIMIT:g} s")
+            self._cancel(f"{problem or 'an input was lost'}, for over {OUTAGE_LIMIT:g} s")
         if self._rest:
             current = self._person(now) or problem
             is_news = current and current not in self._rest.reason
@@ -78,7 +84,8 @@ class Supervisor:
             )
         if problem:
             return Plan(State.WAITING, problem)
-        self._healthy_at = now
+        oldest_input = min(then for then in self._heard.values() if then is not None)
+        self._healthy_at, self.goal_is_spent = max(self._healthy_at, oldest_input), True
         return None
 
     def problem(self, now: float) -> str:

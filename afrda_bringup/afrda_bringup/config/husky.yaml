@@ -7,6 +7,8 @@
     # camera.y: 0.0       # metres to the left
     # camera.z: 0.7       # metres above the ground
     # camera.pitch: 0.35  # radians; positive looks down
+    # camera.yaw: 0.0     # radians; positive looks left
+    # camera.roll: 0.0    # radians; positive lowers the right side
 
     robot.length: 0.99
     robot.width: 0.67

@@ -125,10 +125,10 @@ class SegmentationNode(Node):
 
 
 def main() -> None:
-    rclpy.init()
     try:
+        rclpy.init()
         node = SegmentationNode()
-    except (InputError, ParameterException) as error:
+    except (InputError, ParameterException, RuntimeError) as error:
         sys.exit(f"error: {error}")
     try:
         with suppress(KeyboardInterrupt, ExternalShutdownException):

@@ -82,7 +82,8 @@ def _other_camera(rng: Generator) -> Mission:
     cx, cy = (width, height) * rng.uniform(0.48, 0.52, 2)
     x, y, z, pitch = rng.uniform((-0.1, -0.1, 0.6, 0.2), (0.45, 0.1, 1.1, 0.5))
     barrel = (rng.uniform(-0.1, 0.0), 0.01, 0.0, 0.0, 0.0) if rng.random() < 0.5 else ()
-    camera = Camera(width, height, focal, focal, cx, cy, x, y, z, pitch, barrel)
+    yaw, roll = rng.uniform(-0.08, 0.08, 2)
+    camera = Camera(width, height, focal, focal, cx, cy, x, y, z, pitch, barrel, yaw, roll)
     return replace(_forest(rng, 8), camera=camera, robot=replace(ROBOT, height=HEIGHT))
 
 
@@ -135,3 +136,8 @@ def make_mission(suite: str, seed: int) -> Mission:
         mission = SUITES[suite](rng)
         if mission.obstacles.leave_a_way(mission.goal, mission.robot.turning_radius + SPARE):
             return replace(mission, seed=seed)
+
+
+def long_mission(metres: float) -> Mission:
+    goal = (metres, 0.0)
+    return Mission(Obstacles(_scatter(np.random.default_rng(0), {Kind.TREE: SPARSE}, goal)), goal)

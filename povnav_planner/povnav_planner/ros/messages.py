@@ -11,7 +11,8 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
 from povnav_planner import Camera, Plan, State, Tilt
-from povnav_planner.memory import CELL, SIDE, Memory
+from povnav_planner.grid import CELL, SIDE
+from povnav_planner.memory import Memory
 from povnav_planner.odometry import attitude
 
 LEVELS = {

@@ -157,7 +157,7 @@ class PovnavNode(Node):
     def _on_goal(self, header: Header, poses: list[PoseStamped]) -> None:
         frames = {header.frame_id, *(pose.header.frame_id for pose in poses)} - {""}
         points = [(pose.pose.position.x, pose.pose.position.y) for pose in poses]
-        self._pilot.on_goal(" and ".join(sorted(frames)), points)
+        self._pilot.on_goal(" and ".join(sorted(frames)), messages.seconds(header), points)
 
     def _on_cancel(self, _request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         response.success = True
@@ -192,10 +192,10 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
     cv2.setNumThreads(1)
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = PovnavNode()
-    except ValueError as error:
+    except (ValueError, RuntimeError) as error:
         sys.exit(f"error: {error}")
     executor = SingleThreadedExecutor()
     executor.add_node(node)

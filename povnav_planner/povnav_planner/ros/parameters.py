@@ -22,6 +22,8 @@ NUMBERS = {
     "camera.y": Number(0.0, -2, 2, "Metres to the left of the footprint's centre"),
     "camera.z": Number(None, 0.05, 5, "Metres above the ground"),
     "camera.pitch": Number(None, -0.5, 1.5, "Radians; positive looks down"),
+    "camera.yaw": Number(0.0, -0.5, 0.5, "Radians; positive looks left"),
+    "camera.roll": Number(0.0, -0.5, 0.5, "Radians; positive lowers the right side"),
     "robot.length": Number(_ROBOT.length, 0.1, 3, "Metres"),
     "robot.width": Number(_ROBOT.width, 0.1, 3, "Metres"),
     "robot.height": Number(_ROBOT.height, 0, 3, "Metres to the deck, which may hide ground"),
