@@ -136,7 +136,8 @@ class Rig:
         self.connect("goal_pose", PoseStamped)
         self.run_until(lambda: self.status() == "idle: no goal")
         self.send("goal_pose", self.goal(x, y))
-        self.run_until(lambda: any(self.command) and self._answered())
+        self.run_until(lambda: any(self.command))
+        self._spin(0.5)  # frames still on their way would postpone the next silence
 
     def assert_stops(self, reason, within=0.4):
         self.run(within)

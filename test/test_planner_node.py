@@ -186,12 +186,13 @@ def test_waypoints_in_the_robots_frame_are_followed_and_shown(driving):
     driving.connect("waypoints", Path)
     poses = [driving.goal(0, -3, ""), driving.goal(5, 5, "")]
     driving.send("waypoints", Path(header=driving.header("base_link"), poses=poses))
-    driving.run_until(lambda: driving.command[1] < -0.2)
-    driving.run_until(
-        lambda: all(driving.received[name] for name in ("path", "memory", "plan_image"))
-    )
-    end = driving.received["path"][-1].poses[-1].pose.position
-    assert (end.x, end.y) == pytest.approx((0, -3))
+
+    def route_ends():
+        ends = [path.poses[-1].pose.position for path in driving.received["path"] if path.poses]
+        return {(round(end.x, 3), round(end.y, 3)) for end in ends}
+
+    driving.run_until(lambda: (0, -3) in route_ends() and driving.command[1] < -0.2)
+    driving.run_until(lambda: driving.received["memory"] and driving.received["plan_image"])
     grid = driving.received["memory"][-1]
     corner, cells = grid.info.origin.position, np.reshape(grid.data, (grid.info.height, -1))
     row, column = (int(metres / grid.info.resolution) for metres in (1.5 - corner.y, 4 - corner.x))

@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import os
+import sys
 import tempfile
 import time
 from contextlib import ExitStack
@@ -24,7 +25,7 @@ from afrda_segmentation.model_folder import Manifest
 from afrda_simulation.forest import Forest, generate_forest
 from afrda_simulation.gazebo.husky import FRAME_PERIOD, ROBOT
 from afrda_simulation.gazebo.referee import Referee
-from afrda_simulation.gazebo.server import isolate_simulation
+from afrda_simulation.gazebo.server import SERVER_STARTS, isolate_simulation
 from afrda_simulation.map_picture import MapPicture
 from afrda_simulation.scoring import Outcome, time_limit
 
@@ -50,19 +51,22 @@ def run_demo(seed: int, distance: float, out: Path, model: Path | None = None) -
     namespace = os.environ["GZ_PARTITION"]
     with ExitStack() as cleanup:
         progress = cleanup.enter_context(Progress())
-        progress.add_task("Growing the forest", total=distance)
+        task = progress.add_task("Growing the forest", total=distance)
         scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         processes = cleanup.enter_context(Processes(out / "logs"))
-        processes.start("gazebo", stack.gazebo_command(forest, scratch))
+        commands = {"gazebo": stack.gazebo_command(forest, scratch)}
         for node in stack.simulated_nodes(model):
             private = replace(node, remappings={**node.remappings, "/clock": "clock"})
-            processes.start(node.executable, private.command(namespace))
+            commands[node.executable] = private.command(namespace)
         rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
         cleanup.callback(rclpy.try_shutdown)
+        observer = Observer(namespace)
+        progress.update(task, description="Starting Gazebo and the nodes")
+        _start(processes, commands, observer)
         referee = Referee(forest)
         cleanup.callback(referee.close)
         film = cleanup.enter_context(video.VideoWriter(out / "demo.mp4", 1 / FRAME_PERIOD))
-        drive = _Drive(forest, manifest, Observer(namespace), referee, processes, progress)
+        drive = _Drive(forest, manifest, observer, referee, processes, progress)
         outcome = drive.run(film)
         write_image(out / "map.png", drive.map.draw(referee.track(math.inf), ROBOT))
     details = {
@@ -73,6 +77,24 @@ def run_demo(seed: int, distance: float, out: Path, model: Path | None = None) -
     }
     (out / "result.json").write_text(json.dumps({**asdict(outcome), **details}, indent=2) + "\n")
     return outcome
+
+
+def _start(processes: Processes, commands: dict[str, list[str]], observer: Observer) -> None:
+    for starts_left in reversed(range(SERVER_STARTS)):
+        for name, command in commands.items():
+            processes.start(name, command)
+        deadline = time.monotonic() + START_TIMEOUT
+        while not (observer.planner_is_ready and observer.frames):
+            if starts_left and processes.running["bridge"].poll() is not None:
+                break
+            processes.require_alive()
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"the simulation did not start: {observer.reason}")
+            rclpy.spin_once(observer, timeout_sec=0.1)
+        else:
+            return
+        print("Gazebo gave no first frame. Starting it again.", file=sys.stderr)
+        processes.stop()
 
 
 class _Drive:
@@ -91,11 +113,9 @@ class _Drive:
 
     def run(self, film: video.VideoWriter) -> Outcome:
         observer, referee = self._observer, self._referee
-        deadline = time.monotonic() + START_TIMEOUT
-        while not (observer.planner_is_ready and observer.frames):
-            self._listen("Starting Gazebo and the nodes", 0)
-            if time.monotonic() > deadline:
-                raise TimeoutError(f"the simulation did not start: {observer.reason}")
+        while not referee.time:
+            self._listen("starting", 0)
+        observer.frames.clear()
         started = referee.time
         observer.send_goal(*self._forest.goal)
         while not (observer.state.is_final and referee.standing):

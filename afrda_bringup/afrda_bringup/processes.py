@@ -50,6 +50,9 @@ class Processes:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
         for process in reversed(self.running.values()):
             process.send_signal(signal.SIGINT)
             with suppress(subprocess.TimeoutExpired):

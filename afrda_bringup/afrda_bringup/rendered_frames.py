@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from afrda_simulation.forest import generate_forest
-from afrda_simulation.gazebo.server import isolate_simulation
+from afrda_simulation.gazebo.server import SERVER_STARTS, isolate_simulation
 from afrda_simulation.gazebo.survey import labelled_views
 from afrda_simulation.scenery.assets import Label
 from afrda_training.datasets import ycor
@@ -24,7 +24,13 @@ CLASS_OF_LABEL = {
 def render_forest(seed: int, count: int, folder: Path) -> None:
     isolate_simulation()
     class_ids = np.array([ycor.CLASS_IDS[CLASS_OF_LABEL[label]] for label in Label], np.uint8)
-    with tempfile.TemporaryDirectory() as scratch:
-        views = labelled_views(generate_forest(seed), count, Path(scratch))
-        for index, (rgb, labels) in enumerate(views):
-            ycor.write_frame(folder / f"{seed}_{index:03d}", rgb, class_ids[labels])
+    for starts_left in reversed(range(SERVER_STARTS)):
+        try:
+            with tempfile.TemporaryDirectory() as scratch:
+                views = labelled_views(generate_forest(seed), count, Path(scratch))
+                for index, (rgb, labels) in enumerate(views):
+                    ycor.write_frame(folder / f"{seed}_{index:03d}", rgb, class_ids[labels])
+            return
+        except TimeoutError:
+            if not starts_left:
+                raise

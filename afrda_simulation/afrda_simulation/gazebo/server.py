@@ -14,7 +14,9 @@ from afrda_simulation.gazebo.world import PHYSICS_STEP, WORLD_NAME
 
 TOPIC_TABLE = Path(__file__).parent / "topics.yaml"
 START_TIMEOUT = 120.0
-FRAME_TIMEOUT, FRAME_ATTEMPTS = 10.0, 9
+SETTLING_TIME = 1.5
+FRAME_TIMEOUT, FRAME_ATTEMPTS = 10.0, 3
+SERVER_STARTS = 3  # now and then a new server hangs before its first frame
 
 
 def private_network() -> dict[str, str]:
@@ -79,6 +81,7 @@ class Lockstep:
             newest = max(self._stamps())
         if newest < 0:
             _wait_until(self._cameras_exist, "Gazebo started no camera: see its output")
+            time.sleep(SETTLING_TIME)  # the renderer is still building its scene
         due = max(newest, 0) + FRAME_PERIOD / 2
         advance = WorldControl(pause=True, multi_step=round(FRAME_PERIOD / PHYSICS_STEP))
         # A camera skips frames until it has discovered its subscriber, so one step may bring none.
