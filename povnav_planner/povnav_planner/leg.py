@@ -93,11 +93,7 @@ class Leg:
             self._vantage, self._retreating = here, False
         if moment.stamp - self._searched_at >= SEARCH_PERIOD:
             self._searched_at = moment.stamp
-            back = self._vantage - self._goal
-            away = self._goal + back * (VANTAGE_DISTANCE + 1) / np.hypot(*back)
-            router.search(
-                memory, moment.horizon, moment.pose, away if self._retreating else self._goal
-            )
+            router.search(memory, moment.horizon, moment.pose, self._destination())
         if not len(router.route):
             return self._give_up_slowly(moment, memory, "no route to the goal")
         goal_is_taken = not self._retreating and math.dist(router.route[-1], self._goal) > tolerance
@@ -111,6 +107,12 @@ class Leg:
             return self._goal
         self._take_a_second_look()
         return self._give_up_slowly(moment, memory, "the goal is too close to an obstacle")
+
+    def _destination(self) -> np.ndarray:
+        if not self._retreating:
+            return self._goal
+        back = self._vantage - self._goal
+        return self._goal + back * (VANTAGE_DISTANCE + 1) / np.hypot(*back)
 
     def _take_a_second_look(self) -> None:
         """Whatever stood by the goal is now in the blind zone, and may have gone."""

@@ -15,11 +15,8 @@ CONFIRMATION_WINDOW = 0.35  # seconds
 MOVER_WIDTH, MOVER_RANGE, MOVER_LINGERS = 0.3, 2.5, 3.0  # metres, metres, seconds
 MOVER_DEPTHS = np.array([0.08, 0.16, 0.24])
 CLOSE_RANGE_ERROR = 0.35  # a sighting is close if PITCH_DOUBT would move it less than this
-DISTANT, CLOSE, LOCATED = (
-    1,
-    2,
-    3,
-)  # how well a blocked cell was seen; the best: close, with its foot
+# How well a blocked cell was seen. The best is from close by, with its foot in view.
+DISTANT, CLOSE, LOCATED = 1, 2, 3
 NEVER = -np.inf
 UNSEEN, FREE, BLOCKED = -1, 0, 100
 
