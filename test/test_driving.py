@@ -92,6 +92,24 @@ def test_between_two_people_the_robot_touches_neither(gap_ahead):
     assert simulation.least_gap > 0
 
 
+def test_the_robot_waits_for_someone_crossing_and_does_not_turn_after_them():
+    simulation, reasons = Simulation(Mission(Obstacles(), (10, 0))), set()
+    while not (plan := simulation.step()).state.is_final:
+        person = Obstacle(Kind.PERSON, 5, 3.5 - 0.8 * simulation.time, 0.25)
+        simulation.mission = replace(simulation.mission, obstacles=Obstacles([person]))
+        reasons.add(plan.reason)
+    assert plan.state is State.ARRIVED and "giving way to someone who is crossing" in reasons
+    assert simulation.least_gap > 0.8
+    assert max(abs(pose.y) for pose in simulation.track) < 0.3
+
+
+def test_trees_seen_by_a_nodding_camera_are_not_given_way_to():
+    trees = [Obstacle(Kind.TREE, x, y, 0.22) for x in (4, 7) for y in (-1, 1)]
+    simulation = Simulation(Mission(Obstacles(trees), (9, 0), nod=math.radians(3)))
+    assert not any("giving way" in simulation.step().reason for _ in range(150))
+    assert simulation.pose.x > 8
+
+
 def test_the_simulator_notices_a_contact():
     simulation = Simulation(Mission(Obstacles([Obstacle(Kind.PUDDLE, 0.75, 0, 0.1)]), (5, 0)))
     outcome = simulation.run()  # the puddle starts in the camera's blind zone

@@ -66,10 +66,14 @@ class Horizon:
         """The same free ground, with whatever ends it beyond these ranges left unseen."""
         return replace(self, blocked=self.blocked & (self.far < ranges) | self.too_close)
 
+    def stretches(self, chosen: np.ndarray) -> np.ndarray:
+        """A number for each ray, which neighbouring chosen rays of like range share."""
+        breaks = np.abs(np.diff(self.far, prepend=0)) > DEPTH_BREAK
+        return np.cumsum(breaks | ~chosen)
+
     def widths(self, chosen: np.ndarray) -> np.ndarray:
         """For each chosen ray, the width of the unbroken stretch of such rays that it is in."""
-        breaks = np.abs(np.diff(self.far, prepend=0)) > DEPTH_BREAK
-        stretches = np.cumsum(breaks | ~chosen)
+        stretches = self.stretches(chosen)
         return np.bincount(stretches, chosen)[stretches] * chosen * BEARING_STEP * self.far
 
     def range_error(self, pitch_error: float) -> np.ndarray:

@@ -9,8 +9,9 @@ import numpy as np
 
 from povnav_planner.geometry import LEVEL, STOP, Camera, Pose, Robot, Tilt, Velocity
 from povnav_planner.horizon import despeckled, find_horizon, sees_ground
-from povnav_planner.leg import Leg, Moment
+from povnav_planner.leg import Leg
 from povnav_planner.memory import Memory
+from povnav_planner.moment import Moment
 from povnav_planner.motion import COMMAND_LIFETIME, CommandHistory
 from povnav_planner.plan import Plan, State
 from povnav_planner.progress import SlipDetector
@@ -143,11 +144,13 @@ class Planner:
         moment = Moment(
             navigable, camera, horizon, self.memory, pose, stamp, period, *predicted, last_command
         )
-        return self._drive(moment) if self._goals else self._rest
+        return self._drive(moment, float(skyline.min())) if self._goals else self._rest
 
-    def _drive(self, moment: Moment) -> Plan:
+    def _drive(self, moment: Moment, skyline: float) -> Plan:
         pose = moment.exposure_pose
-        slipping = self._slip.is_slipping(moment.navigable, pose, moment.camera, self.robot)
+        slipping = self._slip.is_slipping(
+            moment.navigable, pose, moment.camera, self.robot, skyline
+        )
         while len(self._goals) > 1 and math.dist(pose[:2], self._goals[0]) < WAYPOINT_TOLERANCE:
             self._goals.pop(0)
             self._leg = None

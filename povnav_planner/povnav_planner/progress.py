@@ -47,14 +47,17 @@ class SlipDetector:
         self.strikes = 0
         self.last_true_pose: Pose | None = None
 
-    def is_slipping(self, navigable: np.ndarray, pose: Pose, camera: Camera, robot: Robot) -> bool:
+    def is_slipping(
+        self, navigable: np.ndarray, pose: Pose, camera: Camera, robot: Robot, skyline: float
+    ) -> bool:
+        """A horizon beyond `skyline` may be the sky over a crest, which does not come nearer."""
         if self._reference is None or self._reference[0].shape != navigable.shape:
             self._reference = navigable, pose
         before, then = self._reference
         if pose.distance_to(then) > SLIP_DISTANCE or abs(wrap(pose.yaw - then.yaw)) > SLIP_TURN:
             here, seen_here = pixels_in_view(GROUND, camera, robot)
             there, seen_there = pixels_in_view(then.to_body(pose.to_world(GROUND)), camera, robot)
-            in_both = seen_here & seen_there
+            in_both = seen_here & seen_there & (np.hypot(*GROUND.T) < skyline)
             same, moved = (tuple(np.rint(at[in_both]).astype(int).T[::-1]) for at in (here, there))
             expected = np.count_nonzero(before[moved] != before[same])
             observed = np.count_nonzero(navigable[same] != before[same])
