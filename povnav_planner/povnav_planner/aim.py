@@ -44,7 +44,7 @@ class Aim:
             return self._goal
         here = np.array(moment.pose[:2])
         to_goal, tolerance = math.dist(here, self._goal), self._settings.goal_tolerance / 2
-        self._worth_a_look |= memory.movers.about
+        self._worth_a_look |= memory.movers.near
         if to_goal > VANTAGE_DISTANCE:
             self._looking |= self._retreating
             self._vantage, self._retreating = here, False
@@ -59,7 +59,7 @@ class Aim:
         if not len(router.route):
             return self._give_up_slowly(moment, memory, "no route to the goal")
         goal_is_taken = not self._retreating and math.dist(router.route[-1], self._goal) > tolerance
-        if goal_is_taken and memory.movers.about and to_goal < VANTAGE_DISTANCE:
+        if goal_is_taken and memory.movers.near and to_goal < VANTAGE_DISTANCE:
             self._routed_at = moment.stamp
             return Plan(State.BLOCKED, "someone is at the goal")
         if math.dist(router.route[-1], here) > tolerance:

@@ -36,7 +36,7 @@ class BlindZone:
         in_front = in_lane | ~horizon.too_close_from_a_side[rays]
         may_move = in_front & ~rooted
         movers.in_blind_zone = bool(
-            may_move.sum() > in_front.sum() / 2 and (movers.about or (new & in_front).any())
+            may_move.sum() > in_front.sum() / 2 and (movers.near or (new & in_front).any())
         )
 
         beyond_turning = np.linalg.norm(body, axis=-1) > self._turning_room

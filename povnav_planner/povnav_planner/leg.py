@@ -17,7 +17,7 @@ from povnav_planner.route import MAX_LOOKAHEAD
 from povnav_planner.settings import Settings
 
 STANDING = 0.03  # m/s and rad/s
-WARY_SPEED = 0.5
+LONGEST_GIVING_WAY = 15.0  # seconds in one place
 GIVING_WAY = "giving way to someone who is crossing"
 
 
@@ -44,16 +44,18 @@ class Leg:
         nearby = np.vstack([obstacles, unconfirmed])
         plan = replace(plan, proximity=self._proximity(moment.horizon, nearby))
         side = self._side_clearance(obstacles)
-        wanted = servo.servo(plan.proximity, plan.alignment, to_goal + beyond, side, self._robot)
         movers = moment.memory.movers if moment.memory else None
+        wary = movers is not None and movers.about
+        wanted = servo.servo(
+            plan.proximity, plan.alignment, to_goal + beyond, side, self._robot, wary
+        )
         # The camera cannot see behind, so with someone about even known ground is not trusted.
-        may_reverse = movers is not None and not movers.about
+        may_reverse = movers is not None and not movers.near
         wanted = self._recovery.wish(moment.pose, moment.stamp, may_reverse) or wanted
-        giving_way = movers is not None and movers.crossing_ahead
+        waited = self._progress.seconds_in_place(moment.stamp)
+        giving_way = movers is not None and movers.in_the_way and waited < LONGEST_GIVING_WAY
         if giving_way:
             wanted = STOP  # steering round them would turn the camera away from them
-        elif movers and movers.may_step_in(moment.pose):
-            wanted = Velocity(min(wanted.linear, WARY_SPEED), wanted.angular)
         last = moment.last_command
         if plan.proximity <= 0:
             last = Velocity(min(last.linear, 0.0), last.angular)

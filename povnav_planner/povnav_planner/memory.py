@@ -30,7 +30,7 @@ class Memory(GroundMap):
         window, disc = self.grid.cover(pose.to_world(rim))
         self.free_at[window][disc] = stamp
 
-    def observe(self, horizon: Horizon, pose: Pose, stamp: float) -> None:
+    def observe(self, horizon: Horizon, pose: Pose, stamp: float, slope: float) -> None:
         self.follow(pose)
         follows_on = 0 < stamp - self.now < CONFIRMATION_WINDOW
         self.now = stamp
@@ -48,6 +48,8 @@ class Memory(GroundMap):
         evidence = np.select([horizon.too_close, close], [CLOSE, LOCATED], DISTANT)[lasting]
         self.block(sightings[~sudden], evidence)
         depths = np.minimum(horizon.widths(horizon.blocked)[lasting], MAX_HIDDEN_DEPTH)
+        # Beyond a crest the ground falls away, and what stands there is farther than it seems.
+        depths += np.minimum(horizon.range_error(slope)[lasting], MAX_HIDDEN_DEPTH)
         behind = horizon.far[lasting, None] + depths[:, None] * np.linspace(0, 1, 14)
         self.block_unless_ever_free(pose.to_world(horizon.points(behind, lasting)), DISTANT)
         window, underneath = self.grid.cover(pose.to_world(self._robot.corners(CELL / 2)))

@@ -1,4 +1,4 @@
-"""Telling people from trees, by their standing on ground that was seen free."""
+"""Telling people from trees, by their moving across ground that was seen free."""
 
 from collections import deque
 
@@ -10,34 +10,29 @@ from povnav_planner.horizon import Horizon
 
 WIDTH, DEPTHS = 0.3, np.array([0.08, 0.16, 0.24])
 NEAR, TRACKED_RANGE = 2.5, 3.5
-LINGERS = 3.0  # seconds for which someone who has left the view is still about
-TRACK_TIME, LONGEST_STEP = 0.55, 0.5  # seconds; metres between frames
-CROSSING_SHIFT = 0.22  # metres across the line of sight, within TRACK_TIME
+LINGERS, COMPANY_TIME = 3.0, 30.0  # seconds for which someone out of view is near, or about
+TRACK_TIME, FEWEST_STEPS, LONGEST_STEP = 0.55, 3, 0.5  # seconds; frames; metres
+CROSSING_SPEED, CROSSING_SHIFT = 0.4, 0.2  # across the line of sight: m/s, metres
 IN_THE_WAY = 0.9  # metres from the robot's centre line
-GIVING_WAY_TIME, WARY_TIME = 0.8, 15.0
-PASSED = 0.5  # metres behind the robot's centre
+LOST_TIME, PAUSE_TIME = 0.8, 7.0  # seconds of giving way: to someone gone, and someone standing
 
 
 class Movers:
     def __init__(self) -> None:
         self.in_blind_zone = False
-        self._now = self._near_at = self._crossed_at = self._in_the_way_at = NEVER
-        self._crossed_where = np.zeros(2)
+        self.in_the_way = False
+        self._now = self._near_at = self._crossed_at = NEVER
+        self._crossed_where, self._crossed_the_way = np.zeros(2), False
         self._track: deque[tuple[float, complex, complex]] = deque()  # stamp, camera, person
 
     @property
-    def about(self) -> bool:
+    def near(self) -> bool:
         return self.in_blind_zone or self._now < self._near_at + LINGERS
 
     @property
-    def crossing_ahead(self) -> bool:
-        return self._now < self._in_the_way_at + GIVING_WAY_TIME
-
-    def may_step_in(self, pose: Pose) -> bool:
-        """Whether the robot has yet to pass someone who was walking, and may be out of view."""
-        forward, left = pose.to_body(self._crossed_where)
-        abreast = forward > -PASSED and np.hypot(forward, left) < TRACKED_RANGE
-        return bool(abreast and self._now < self._crossed_at + WARY_TIME)
+    def about(self) -> bool:
+        """Whether someone walked by lately, and may come up beside the robot unseen."""
+        return self._now < self._crossed_at + COMPANY_TIME
 
     def observe(self, ground: GroundMap, horizon: Horizon, pose: Pose) -> None:
         """Call before the view is entered in the map."""
@@ -53,9 +48,17 @@ class Movers:
             stretches = horizon.stretches(on_free)
             widest = on_free & (stretches == stretches[widths.argmax()])
             self._follow(horizon.points(horizon.far[widest], widest).mean(axis=0), horizon, pose)
+        since = self._now - self._crossed_at
+        self.in_the_way = self._crossed_the_way and (
+            since < LOST_TIME or (since < PAUSE_TIME and self._still_there(ground, pose))
+        )
+
+    def _still_there(self, ground: GroundMap, pose: Pose) -> bool:
+        place = ground.grid.around(Pose(*self._crossed_where, 0.0), WIDTH)
+        return bool(ground.blocked[place].any() and pose.to_body(self._crossed_where)[0] > 0)
 
     def _follow(self, point: np.ndarray, horizon: Horizon, pose: Pose) -> None:
-        """A nod or a hill moves a tree along the line of sight, but never across it."""
+        """A nod or a hill moves a tree along the line of sight, but never steadily across it."""
         camera, person = pose.to_world([horizon.origin, point]) @ (1, 1j)
         track = self._track
         while track and track[0][0] < self._now - TRACK_TIME:
@@ -63,11 +66,12 @@ class Movers:
         if track and abs(person - track[-1][2]) > LONGEST_STEP:
             track.clear()
         track.append((self._now, camera, person))
-        _, camera_then, person_then = track[0]
-        sight = np.exp(1j * np.angle(person_then - camera_then))
-        leftwards = ((person - camera_then) / sight).imag
-        if abs(leftwards) > CROSSING_SHIFT:
+        if len(track) <= FEWEST_STEPS:
+            return
+        stamps, cameras, people = np.array(track).T
+        leftwards = ((people - cameras[0]) / np.exp(1j * np.angle(people[0] - cameras[0]))).imag
+        speeds = np.sign(leftwards[-1]) * np.diff(leftwards) / np.diff(stamps.real)
+        if abs(leftwards[-1]) > CROSSING_SHIFT and np.median(speeds) > CROSSING_SPEED:
             self._crossed_at = self._near_at = self._now
             self._crossed_where = pose.to_world(point)
-            if leftwards * point[1] < 0 or abs(point[1]) < IN_THE_WAY:
-                self._in_the_way_at = self._now
+            self._crossed_the_way = leftwards[-1] * point[1] < 0 or abs(point[1]) < IN_THE_WAY

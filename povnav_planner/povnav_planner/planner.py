@@ -139,7 +139,7 @@ class Planner:
             self.memory.block(pose.to_world(self._carried))
             self._carried = np.empty((0, 2))
         if self.memory:
-            self.memory.observe(horizon, pose, stamp)
+            self.memory.observe(horizon, pose, stamp, tilt.angle)
         predicted = self._history.predict(pose, stamp, latency)
         moment = Moment(
             navigable, camera, horizon, self.memory, pose, stamp, period, *predicted, last_command

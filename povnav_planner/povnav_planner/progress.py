@@ -26,13 +26,16 @@ class Progress:
         self._place, self._since, self._patience = pose, stamp, patience
         self._nearest, self._fruitless = math.inf, 0.0
 
+    def seconds_in_place(self, stamp: float) -> float:
+        return stamp - self._since
+
     def complaint(self, pose: Pose, stamp: float, to_goal: float) -> str:
         if (moved := pose.distance_to(self._place)) > PLACE_RADIUS:
             self._place, self._since = pose, stamp
             self._fruitless += moved
         if to_goal < self._nearest:
             self._nearest, self._fruitless = to_goal, 0.0
-        if stamp - self._since > self._patience:
+        if self.seconds_in_place(stamp) > self._patience:
             return f"no progress for {self._patience:.0f} s"
         if self._fruitless > FRUITLESS_METRES:
             return f"no nearer to the goal after {FRUITLESS_METRES:.0f} m of driving"

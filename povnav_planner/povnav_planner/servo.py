@@ -8,6 +8,7 @@ STAND_OFF = 0.3  # λ₀, metres; it leaves room to turn on the spot
 TURN_GAIN = 1.8
 GENTLENESS = 0.6  # the share of the acceleration limits that planned braking uses
 FULL_SPEED_ALIGNMENT, SPOT_TURN_ALIGNMENT = 0.2, 0.9
+WARY_ALIGNMENTS = 0.1, 0.3
 NARROW_SPEED, SPEED_PER_CLEARANCE = 0.15, 2.5
 
 
@@ -22,9 +23,16 @@ def turn_rate(alignment: float, robot: Robot) -> float:
 
 
 def servo(
-    proximity: float, alignment: float, to_goal: float, side_clearance: float, robot: Robot
+    proximity: float,
+    alignment: float,
+    to_goal: float,
+    side_clearance: float,
+    robot: Robot,
+    wary: bool,
 ) -> Velocity:
-    aligned = (SPOT_TURN_ALIGNMENT - abs(alignment)) / (SPOT_TURN_ALIGNMENT - FULL_SPEED_ALIGNMENT)
+    """A wary robot faces its way before driving: in a bend, its flank sweeps ground out of view."""
+    full_speed, spot_turn = WARY_ALIGNMENTS if wary else (FULL_SPEED_ALIGNMENT, SPOT_TURN_ALIGNMENT)
+    aligned = (spot_turn - abs(alignment)) / (spot_turn - full_speed)
     speed = min(
         robot.max_speed,
         _stoppable(min(proximity - STAND_OFF, to_goal), robot.max_acceleration),
