@@ -55,7 +55,9 @@ class Aim:
             return self._goal
         if moment.stamp - self._searched_at >= SEARCH_PERIOD:
             self._searched_at = moment.stamp
-            router.search(memory, moment.horizon, moment.pose, self._destination())
+            router.search(
+                memory, moment.horizon, moment.pose, self._destination(), moment.unevenness
+            )
         if not len(router.route):
             return self._give_up_slowly(moment, memory, "no route to the goal")
         goal_is_taken = not self._retreating and math.dist(router.route[-1], self._goal) > tolerance

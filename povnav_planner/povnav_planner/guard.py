@@ -34,6 +34,7 @@ class Guard:
     period: float
     obstacles: np.ndarray
     is_free: Callable[[np.ndarray], np.ndarray] | None  # None: nothing is remembered
+    turning_margin: float  # on uneven ground, more than the safety margin
 
     def vet(self, wanted: Velocity, last: Velocity) -> tuple[Velocity, str]:
         """The nearest safe command that follows smoothly on the last, and why it was cut."""
@@ -52,7 +53,9 @@ class Guard:
         relative = (self.obstacles @ (1, 1j) - centres) / turns
         clearance = self.robot.distance(relative.real, relative.imag)
         # What is already inside the margin forbids only the moves that bring it closer.
-        if (clearance < np.minimum(self.settings.safety_margin, clearance[0] - 1e-3)).any():
+        turning = abs(command.angular) * self.robot.turning_radius > abs(command.linear)
+        margin = self.turning_margin if turning else self.settings.safety_margin
+        if (clearance < np.minimum(margin, clearance[0] - 1e-3)).any():
             return OBSTACLE
         if self.is_free is None or (creeping and command.linear >= 0):
             return ""

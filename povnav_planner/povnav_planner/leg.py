@@ -17,6 +17,7 @@ from povnav_planner.route import MAX_LOOKAHEAD
 from povnav_planner.settings import Settings
 
 STANDING = 0.03  # m/s and rad/s
+UNEVEN_MARGIN = 0.3
 LONGEST_GIVING_WAY = 15.0  # seconds in one place
 GIVING_WAY = "giving way to someone who is crossing"
 
@@ -45,7 +46,7 @@ class Leg:
         plan = replace(plan, proximity=self._proximity(moment.horizon, nearby))
         side = self._side_clearance(obstacles)
         movers = moment.memory.movers if moment.memory else None
-        wary = movers is not None and movers.about
+        wary = moment.unevenness > 0 or (movers is not None and movers.about)
         wanted = servo.servo(
             plan.proximity, plan.alignment, to_goal + beyond, side, self._robot, wary
         )
@@ -126,14 +127,26 @@ class Leg:
         robot = self._robot
         travel = robot.max_speed * guard.hold_time(moment.period)
         travel += robot.max_speed**2 / (2 * robot.max_acceleration)
-        return travel + robot.turning_radius + self._settings.safety_margin
+        return (
+            travel
+            + robot.turning_radius
+            + self._settings.safety_margin
+            + UNEVEN_MARGIN * moment.unevenness
+        )
 
     def _guard(self, moment: Moment, obstacles: np.ndarray) -> guard.Guard:
         memory = moment.memory
         is_free = (lambda points: memory.is_free(moment.pose.to_world(points))) if memory else None
         near = obstacles[np.hypot(*obstacles.T) < self._stopping_reach(moment)]
+        turning_margin = self._settings.safety_margin + UNEVEN_MARGIN * moment.unevenness
         return guard.Guard(
-            self._robot, self._settings, moment.velocity, moment.period, near, is_free
+            self._robot,
+            self._settings,
+            moment.velocity,
+            moment.period,
+            near,
+            is_free,
+            turning_margin,
         )
 
     def _recover(self, moment: Moment, obstacles: np.ndarray, aim: np.ndarray) -> None:

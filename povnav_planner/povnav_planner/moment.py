@@ -23,3 +23,4 @@ class Moment:
     pose: Pose
     velocity: Velocity
     last_command: Velocity
+    unevenness: float

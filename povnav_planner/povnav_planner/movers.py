@@ -54,7 +54,7 @@ class Movers:
         )
 
     def _still_there(self, ground: GroundMap, pose: Pose) -> bool:
-        place = ground.grid.around(Pose(*self._crossed_where, 0.0), WIDTH)
+        place = ground.grid.window(self._crossed_where + np.array([[-WIDTH], [WIDTH]]))
         return bool(ground.blocked[place].any() and pose.to_body(self._crossed_where)[0] > 0)
 
     def _follow(self, point: np.ndarray, horizon: Horizon, pose: Pose) -> None:

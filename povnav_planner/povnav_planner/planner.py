@@ -142,7 +142,16 @@ class Planner:
             self.memory.observe(horizon, pose, stamp, tilt.angle)
         predicted = self._history.predict(pose, stamp, latency)
         moment = Moment(
-            navigable, camera, horizon, self.memory, pose, stamp, period, *predicted, last_command
+            navigable,
+            camera,
+            horizon,
+            self.memory,
+            pose,
+            stamp,
+            period,
+            *predicted,
+            last_command,
+            self._slope.unevenness,
         )
         return self._drive(moment, float(skyline.min())) if self._goals else self._rest
 

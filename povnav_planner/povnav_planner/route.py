@@ -19,6 +19,7 @@ NEAR_MISS = 2.0  # a goal that seems blocked is approached this closely, for a b
 COMFORT = 0.5  # beyond the turning circle, more clearance earns nothing
 CROWDING_COST = 3.0
 NO_TURNING_COST = 6.0
+UNSEEN_COST = 2.0
 TURNING_BACK_COST = 1.0
 THICKET_COST, SUSPICION_RANGE = 5.0, 4.0
 STALL_COST, STALL_RADIUS = 8.0, 0.5
@@ -46,7 +47,9 @@ class Router:
         """Make a place where the robot stalled dearer."""
         self._stalls.append(point)
 
-    def search(self, memory: Memory, horizon: Horizon, pose: Pose, goal: np.ndarray) -> None:
+    def search(
+        self, memory: Memory, horizon: Horizon, pose: Pose, goal: np.ndarray, unevenness: float
+    ) -> None:
         """Set the route, which is empty if there is none. Unseen ground is passable."""
         across, down = np.rint((memory.origin - self._origin) / NODE)
         self._origin, self._suspicion = memory.origin, shifted(self._suspicion, across, down, 0)
@@ -55,6 +58,9 @@ class Router:
         self._costs = self._cost_of(clearance, sure_clearance, pose, start)
         self._suspect_thickets(horizon, pose)
         self._costs += THICKET_COST * self._suspicion * memory.never_free(STRIDE)
+        if unevenness:  # a crest hides the feet of trees, which then stand on unseen ground
+            nearness = 1 - _clearance(memory.never_free(1)) / (self._turnable + COMFORT)
+            self._costs += UNSEEN_COST * unevenness * np.maximum(nearness, 0)
         _, regions = cv2.connectedComponents(np.isfinite(self._costs).view(np.uint8))
         target = self._target(regions == regions[start], clearance >= self._turnable, pose, goal)
         if target is None:

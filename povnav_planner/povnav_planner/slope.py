@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
-from povnav_planner.geometry import Pose, Tilt
+from povnav_planner.geometry import Pose, Tilt, clamp
 
 SETTLING_DISTANCE = 0.7
 SETTLING_TIME = 3.0
+LONG_RUN = 5.0  # times the settling distance
+NOTICEABLE, STEEP = 0.03, 0.08  # changes of slope, radians
 RESOLUTION = 0.004  # radians; coarser than an IMU's noise, so that projections can be reused
 CREST_ALLOWANCE = 2.4  # the far side may fall as steeply as this side climbs, and a little more
 
@@ -17,19 +19,25 @@ class Slope:
 
     def __init__(self) -> None:
         self._last: tuple[Pose, float] | None = None
-        self._downhill = 0j  # in the odometry frame
+        self._downhill = self._long_run = 0j  # in the odometry frame
+
+    @property
+    def unevenness(self) -> float:
+        """From 0 to 1. Where the slope has just changed, remembered ranges were misjudged."""
+        change = abs(self._downhill - self._long_run)
+        return clamp((change - NOTICEABLE) / (STEEP - NOTICEABLE), 0.0, 1.0)
 
     def tilt_against_ground(self, tilt: Tilt, pose: Pose, stamp: float) -> Tilt:
         """A raised nose is left out: were it a hill and no bump, obstacles would seem farther."""
         heading = np.exp(1j * pose.yaw)
         downhill = complex(tilt.pitch, -tilt.roll) * heading
-        share = 1.0
+        age = math.inf
         if self._last:
             then, since = self._last
             age = pose.distance_to(then) / SETTLING_DISTANCE + (stamp - since) / SETTLING_TIME
-            share = 1 - math.exp(-age)
         self._last = pose, stamp
-        self._downhill += share * (downhill - self._downhill)
+        self._downhill += (1 - math.exp(-age)) * (downhill - self._downhill)
+        self._long_run += (1 - math.exp(-age / LONG_RUN)) * (downhill - self._long_run)
         steps = (downhill - self._downhill) / heading / RESOLUTION
         return Tilt(-round(steps.imag) * RESOLUTION, max(round(steps.real), 0) * RESOLUTION)
 
