@@ -6,7 +6,10 @@ setup(
     name=NAME,
     version="0.1.0",
     packages=find_packages(),
-    package_data={"afrda_segmentation": ["models/*/*"], "afrda_training": ["recipes/*.yaml"]},
+    package_data={
+        "afrda_segmentation": ["models/*/*"],
+        "afrda_training": ["recipes/*.yaml", "report/*.html"],
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),

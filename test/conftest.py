@@ -9,6 +9,7 @@ from hypothesis import settings
 from afrda_simulation.gazebo.server import isolate_simulation
 
 ROOT = Path(__file__).resolve().parents[1]
+SAMPLES = Path(os.environ.get("AFRDA_SAMPLES", ROOT.parent / "shared/data/samples"))
 YCOR = Path(os.environ.get("AFRDA_YCOR", ROOT.parent / "shared/data/ycor"))
 
 isolate_simulation()
@@ -21,6 +22,20 @@ def ycor():
     if not YCOR.is_dir():
         pytest.skip("the YCOR frames are absent: set AFRDA_YCOR to their folder")
     return YCOR
+
+
+@pytest.fixture(scope="session")
+def samples():
+    if not SAMPLES.is_dir():
+        pytest.skip("the dataset samples are absent: set AFRDA_SAMPLES to their folder")
+    return SAMPLES
+
+
+@pytest.fixture(scope="session")
+def workspace(tmp_path_factory):
+    from toy import write_workspace
+
+    return write_workspace(tmp_path_factory.mktemp("training"))
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,7 @@ from afrda_simulation.gazebo import husky
 from afrda_simulation.gazebo.referee import Referee
 from afrda_simulation.gazebo.server import Lockstep
 from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
-from afrda_training.datasets.ycor import CLASS_IDS, NAVIGABLE, YcorFrames
+from afrda_training.datasets.ycor import CLASSES, open_split
 from povnav_planner import Pose
 
 
@@ -63,8 +63,8 @@ def test_the_husky_turns_as_commanded_and_a_collision_is_counted(tmp_path):
 
 def test_the_shipped_model_reads_a_forest_that_it_never_saw(afrda, segmenter, tmp_path):
     afrda("render", "--out", tmp_path / "new", "--first-seed", 77, "--forests", 1, "--frames", 6)
-    for rgb, labels in YcorFrames(tmp_path, "new"):
-        truth = np.isin(labels, [CLASS_IDS[name] for name in NAVIGABLE])
+    for rgb, labels in open_split(tmp_path, "new"):
+        truth = np.isin(labels, CLASSES.navigable_ids)
         assert 0.05 < truth.mean() < 0.99
         assert ((segmenter.segment(rgb).navigability > 0) == truth).mean() > 0.93
 

@@ -6,7 +6,7 @@ import pytest
 from sensor_msgs.msg import CompressedImage, Image
 
 from afrda_segmentation import InputError
-from afrda_segmentation.ros.messages import rgb_of
+from afrda_segmentation.encodings import rgb_of
 
 COLOUR = {"r": 200, "g": 110, "b": 30, "a": 255}
 YUV = {"y": 126, "u": 79, "v": 173}  # the same colour, in BT.601

@@ -1,12 +1,17 @@
 import numpy as np
 import pytest
+import timm
 import torch
+from safetensors.torch import save_file
 from scipy import ndimage
 
-from afrda_training.losses import supervised_loss
+from afrda_segmentation import InputError
+from afrda_training.losses import Batch, SegmentationLoss
 from afrda_training.networks.afr import FeatureRefinement, high_frequencies, uncertainty
 from afrda_training.networks.afrda import Afrda
 from afrda_training.networks.crops import DetailCrops
+from afrda_training.networks.encoders import build_encoder
+from afrda_training.recipe import NetworkSettings, Stage
 
 CROPS = DetailCrops([(0, 8), (32, 64), (16, 0)], input_height=64)
 
@@ -17,9 +22,10 @@ def rgb():
     return 255 * torch.rand(3, 3, 64, 128)
 
 
-@pytest.fixture(params=["mobilenetv3_large_100", "resnet18"])
+@pytest.fixture(params=[("mobilenetv3_large_100", "light"), ("resnet10t", "daformer")])
 def network(request, rgb):
-    network = Afrda(request.param, class_count=5, head_width=16, pretrained=False)
+    encoder, head = request.param
+    network = Afrda(NetworkSettings(encoder=encoder, pretrained=False, head=head, head_width=16), 5)
     with torch.no_grad():  # untrained running statistics would flatten every feature
         for _ in range(25):
             network(rgb, CROPS)
@@ -28,8 +34,8 @@ def network(request, rgb):
 
 @pytest.mark.parametrize("crops", [CROPS, None])
 def test_every_parameter_gets_a_gradient(network, rgb, crops):
-    labels = torch.randint(0, 5, (3, 64, 128))
-    supervised_loss(network(rgb, crops), labels, crops, [0, 1]).backward()
+    batch = Batch.weighing(1.0, rgb, torch.randint(0, 5, (3, 64, 128)))
+    SegmentationLoss(Stage(), [0, 1])(network(rgb, crops), batch, crops).backward()
     assert all(parameter.grad is not None for parameter in network.parameters())
     for name, parameter in network.refinement.named_parameters():
         assert parameter.grad.abs().sum() > 0, name
@@ -78,7 +84,7 @@ def test_afr_follows_equations_8_to_18():
     afr = FeatureRefinement([6] * 4, class_count=4).requires_grad_(False)
     afr.balance.fill_(0.7)
     pyramid, context = list(torch.randn(4, 1, 6, 20, 24)), 3 * torch.randn(1, 4, 20, 24)
-    refined, probe = afr(pyramid, context)
+    refined, (probe, cala, _) = afr(pyramid, context)
 
     def sigmoid(values):
         return 1 / (1 + np.exp(-values))
@@ -99,3 +105,32 @@ def test_afr_follows_equations_8_to_18():
     a2 = sigmoid((a_hr + conv.bias.item()) * np.exp(-doubt(context)))
     final = sigmoid(0.7) * a1 + (1 - sigmoid(0.7)) * a2
     np.testing.assert_allclose(refined[2][0], features * final + features, atol=1e-4)
+    np.testing.assert_allclose(cala[0, 0], a1, atol=1e-5)
+
+
+@pytest.mark.parametrize("frozen", [True, False])
+def test_dinov2_is_tuned_unless_it_is_frozen(rgb, frozen):
+    network = Afrda(NetworkSettings(encoder="dinov2-small", pretrained=False, frozen=frozen), 5)
+    fused = network.train()(rgb, CROPS).fused
+    assert fused.shape == (3, 5, 16, 32)
+    fused.square().mean().backward()
+    assert network.head.classifier.weight.grad.abs().sum() > 0
+    assert (network.encoder.vit.embeddings.cls_token.grad is None) == frozen
+    assert network.encoder.training != frozen
+
+
+def test_encoder_weights_load_from_a_local_folder(tmp_path):
+    resnet, (dino, _) = timm.create_model("resnet10t"), build_encoder("dinov2-small", False)
+    with pytest.raises(InputError, match="hf download timm/resnet10t"):
+        build_encoder("resnet10t", True, tmp_path)
+    dino.vit.save_pretrained(tmp_path / "dinov2-small")
+    (tmp_path / "resnet10t").mkdir()
+    save_file(resnet.state_dict(), tmp_path / "resnet10t" / "model.safetensors")
+    loaded, _ = build_encoder("resnet10t", True, tmp_path)
+    assert torch.equal(loaded.layer1[0].conv1.weight, resnet.layer1[0].conv1.weight)
+    loaded, _ = build_encoder("dinov2-small", True, tmp_path)
+    torch.testing.assert_close(loaded.state_dict(), dino.state_dict())
+
+    save_file(resnet.state_dict(), tmp_path / "dinov2-small" / "model.safetensors")
+    with pytest.raises(InputError, match="does not hold the weights of dinov2-small"):
+        build_encoder("dinov2-small", True, tmp_path)

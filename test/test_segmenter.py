@@ -12,7 +12,7 @@ from afrda_segmentation import InputError, Segmenter
 from afrda_segmentation.frame_check import FrameCheck
 from afrda_segmentation.images import read_rgb, write_image
 from afrda_segmentation.model_folder import SHIPPED_MODEL
-from afrda_training.datasets.ycor import YcorFrames
+from afrda_training.datasets.ycor import open_split
 
 
 def picture(seed=0, size=(160, 120)):
@@ -21,8 +21,8 @@ def picture(seed=0, size=(160, 120)):
 
 def test_the_shipped_model_meets_its_targets_and_its_record(ycor, afrda, segmenter):
     scores = json.loads(afrda("evaluate", ycor, "--split", "val", "--json"))
-    assert scores["navigable_iou"] >= 85
-    assert scores["false_navigable"] <= 8
+    assert scores["navigable_iou"] >= 87
+    assert scores["false_navigable"] <= 6
     for name, recorded in segmenter.manifest.scores["ycor/val"].items():
         assert scores[name] == pytest.approx(recorded, abs=0.1)
 
@@ -50,7 +50,7 @@ def test_editing_the_manifest_changes_what_is_navigable(ycor, segmenter, tmp_pat
     folder = shutil.copytree(SHIPPED_MODEL, tmp_path / "model")
     manifest = segmenter.manifest.model_copy(update={"navigable": ["sky"]})
     (folder / "model.yaml").write_text(manifest.to_yaml())
-    rgb, _ = YcorFrames(ycor, "train")[0]
+    rgb, _ = open_split(ycor, "train")[0]
     assert segmenter.segment(rgb).navigability[400:].mean() > 128
     assert not Segmenter(folder).segment(rgb).navigability[400:].any()
 
@@ -117,7 +117,7 @@ def test_a_lens_with_its_lower_half_covered_is_distrusted(level):
 
 
 def test_real_frames_are_trusted_until_one_repeats(ycor):
-    frames, check = YcorFrames(ycor, "train"), FrameCheck()
+    frames, check = open_split(ycor, "train"), FrameCheck()
     assert not any(check.distrust(frames[index][0]) for index in range(0, 701, 10))
     assert "frozen" in check.distrust(frames[700][0])
 

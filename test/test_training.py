@@ -1,54 +1,81 @@
-import itertools
+"""Whole runs, as a user starts them."""
+
 import json
+import os
 import subprocess
+import sys
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
+import yaml
 
-from afrda_segmentation import InputError, Segmentation, Segmenter
+from afrda_segmentation import InputError, Segmenter
+from afrda_training import hardware
 from afrda_training.checkpoint import Checkpoint
-from afrda_training.datasets.ycor import CLASS_IDS, IGNORED, YcorFrames, write_frame
-from afrda_training.evaluation import Scores
-from afrda_training.recipe import Recipe, read_recipe
-from afrda_training.trainer import Trainer
+from afrda_training.commands import export, train
+from afrda_training.recipe import read_recipe
+from afrda_training.report.pictures import read_curves
+from afrda_training.run_folder import Conditions, claimed
+from toy import RECIPE
 
-RECIPE = """\
-sources: [{root: toy data, split: train}]
-network: {encoder: resnet10t, pretrained: false, input_width: 64, input_height: 64}
-steps: 60
+NETWORK = "{encoder: resnet10t, pretrained: false, input_width: 64, input_height: 64"
+ADAPTING = f"""\
+teacher:
+  network: {NETWORK}, head: daformer, head_width: 16}}
+  steps: 40
+  batch_size: 2
+  lr: 2e-3
+  warmup_steps: 2
+  rare_class_temperature: 0.1
+  feature_distance: {{classes: [obstacle]}}
+  self_training: {{source_only_share: 0.6, confident: 0.5, mask_patch: 16}}
+network: {NETWORK}}}
+steps: 24
 batch_size: 4
-lr: 1e-3
+lr: 2e-3
 warmup_steps: 2
-checkpoint_every: 30
+checkpoint_every: 7
 """
+AFRDA = [sys.executable, "-P", "-m", "afrda_bringup"]
 
 
 @pytest.fixture(scope="module")
-def workspace(tmp_path_factory):
-    """Green ground on one side of a random column, and a red obstacle on the other."""
-    folder, rng = tmp_path_factory.mktemp("training"), np.random.default_rng(0)
-    for split, index in itertools.product(("train", "val"), range(8)):
-        ground = np.broadcast_to((np.arange(96) < rng.integers(25, 70)) ^ bool(index % 2), (80, 96))
-        rgb = np.where(ground[..., None], (60, 180, 60), (180, 50, 50)).astype(np.uint8)
-        labels = np.where(ground, CLASS_IDS["grass"], CLASS_IDS["obstacle"]).astype(np.uint8)
-        write_frame(folder / "toy data" / split / str(index), rgb, labels)
-    (folder / "toy.yaml").write_text(RECIPE)
-    return folder
+def adapting(workspace):
+    (workspace / "adapting.yaml").write_text(ADAPTING)
+    data = workspace / "toy data"
+    return {"recipe": workspace / "adapting.yaml", "source": data, "target": data / "autumn"}
+
+
+@pytest.fixture(scope="module")
+def adapted(adapting, workspace):
+    """A finished run, and every file that it opened."""
+    run, opened = workspace / "adapted & <b>", []
+    listening = [True]
+    sys.addaudithook(lambda event, args: listening and event == "open" and opened.append(args[0]))
+    train(**adapting, out=run)
+    listening.clear()
+    return run, {Path(path) for path in opened if isinstance(path, str | Path)}
+
+
+def weights(run):
+    return Checkpoint.load(run).network
 
 
 def test_train_export_and_evaluate_learn_a_toy_task(workspace, afrda, colcon):
     run, model = workspace / "run", workspace / "model"
     arguments = (workspace / "toy.yaml", "--out", run, "--data-root", workspace)
-    train = colcon.command("afrda_segmentation", "train", *arguments)
-    assert "60/60" in subprocess.check_output(train, env=colcon.env, text=True)
+    command = colcon.command("afrda_segmentation", "train", *arguments)
+    assert "60/60" in subprocess.check_output(command, env=colcon.env, text=True)
     assert "is not empty" in afrda("train", *arguments, status=1)
+    changed = afrda("train", *arguments, "--resume", "--set", "lr=0.1", status=1)
+    assert "another recipe, which differs in lr" in changed
 
-    assert "of PyTorch's" in afrda("export", run, "--out", model)
-    assert "already exists" in afrda("export", run, "--out", model, status=1)
+    export(run, model)
+    with pytest.raises(InputError, match="already exists"):
+        export(run, model)
     assert b"site-packages" not in (model / "model.onnx").read_bytes()
 
     printed = afrda("evaluate", workspace / "toy data", "--model", model, "--json", "--record")
@@ -58,73 +85,154 @@ def test_train_export_and_evaluate_learn_a_toy_task(workspace, afrda, colcon):
     assert recorded["navigable_iou"] == scores["navigable_iou"]
 
 
-def test_a_resumed_run_ends_with_the_same_weights(workspace, tmp_path):
-    recipe = read_recipe(workspace / "toy.yaml").model_copy(
-        update={"steps": 10, "checkpoint_every": 3}
+def test_a_run_ends_with_a_model_a_report_and_its_records(adapted, adapting):
+    run, _ = adapted
+    ground, obstacle = (
+        np.full((64, 32, 3), rgb, np.uint8) for rgb in ((90, 170, 50), (180, 50, 50))
     )
-    list(Trainer(recipe, tmp_path / "whole", workspace).steps())
-    list(itertools.islice(Trainer(recipe, tmp_path / "broken", workspace).steps(), 5))
-    assert len(list(Trainer(recipe, tmp_path / "broken", workspace, resume=True).steps())) == 7
-    whole, broken = (Checkpoint.load(tmp_path / name).network for name in ("whole", "broken"))
-    torch.testing.assert_close(whole, broken, atol=0, rtol=0)
-    with pytest.raises(InputError, match="another recipe"):
-        Trainer(recipe.model_copy(update={"lr": 0.1}), tmp_path / "whole", workspace, resume=True)
+    navigability = Segmenter(run / "model").segment(np.hstack([ground, obstacle])).navigability
+    assert navigability[:, :24].mean() > 200 and navigability[:, 40:].mean() < 50
+    assert str(run.parent) not in (run / "model" / "model.yaml").read_text()
+
+    page = (run / "report" / "index.html").read_text()
+    assert "unvalidated" in page and "adapted &amp; &lt;b&gt;" in page
+    assert all((run / "report" / name).stat().st_size for name in ("frames.jpg", "curves.png"))
+    assert read_recipe(run / "recipe.yaml").target.path == adapting["target"]
+    assert json.loads((run / "versions.json").read_text())["timm"]
+    curves = read_curves(run / "teacher")
+    assert len(curves["loss/source"]) == 40
+    for name in ("loss/mixed", "loss/masked", "pseudo_labels/confident"):
+        assert curves[name][0, 0] == 24 and curves[name][:, 1].max() > 0
+    assert curves["loss/feature_distance"][:, 1].max() > 0
 
 
-def test_scores_match_a_count_by_hand(segmenter):
-    labels = np.array([[0, 1, 1, 6, 6, 6, 6, IGNORED]], np.uint8)
-    classes = np.array([[1, 1, 6, 1, 6, 6, 6, 1]], np.uint8)
-    scores = Scores(segmenter.manifest)
-    scores.add(Segmentation(255 * (classes == 1), classes, np.ones((1, 8))), labels)
-    assert scores.class_iou()["grass"] == 25
-    expected = {"miou": (0 + 25 + 60) / 3, "navigable_iou": 50, "false_navigable": 25}
-    assert scores.summary() == pytest.approx(expected)
+def test_target_labels_are_never_opened(adapted, adapting):
+    _, opened = adapted
+    assert adapting["source"] / "train" / "0" / "labels.png" in opened
+    assert {path.name for path in opened if adapting["target"] in path.parents} == {"rgb.jpg"}
 
 
-def test_the_shipped_recipe_is_the_one_that_the_shipped_model_records(segmenter):
-    recipe, provenance = read_recipe(Path("forest-small")), segmenter.manifest.provenance
-    recorded = Recipe.model_validate(provenance["recipe"])
-    assert recorded.model_copy(update={"sources": recipe.sources}) == recipe
-    assert provenance["steps"] == recipe.steps
+def test_a_run_killed_in_each_stage_ends_with_the_same_weights_and_losses(
+    adapted, adapting, tmp_path
+):
+    run, whole = tmp_path / "killed", adapted[0]
+    first = [adapting["recipe"], "--source", adapting["source"], "--target", adapting["target"]]
+    for arguments, line in ((first, "step 28/40"), (["--resume"], "step 7/24")):
+        command = [*AFRDA, "train", *arguments, "--out", run]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+            assert any(printed.startswith(line) for printed in process.stdout)
+            time.sleep(0.1)
+            process.kill()
+    assert not (run / "model").exists()
+    train(out=run, resume=True)
+    for stage in ("teacher", "."):
+        torch.testing.assert_close(weights(run / stage), weights(whole / stage), atol=0, rtol=0)
+        np.testing.assert_equal(read_curves(run / stage), read_curves(whole / stage))
 
 
-@pytest.mark.parametrize(
-    ("line", "complaint"),
-    [
-        ("stpes: 5", "stpes: unknown key"),
-        ("steps: 5", "'steps' is given twice"),
-        ("seed: -1", "seed"),
-        ("threshold: 0,5", "threshold"),
-        ("format_version: 2", "format_version"),
-        ("\tseed: 1", "not valid YAML"),
-    ],
-)
-def test_a_bad_recipe_is_named(tmp_path, line, complaint):
-    (tmp_path / "recipe.yaml").write_text(RECIPE + line)
-    with pytest.raises(InputError, match=complaint):
-        read_recipe(tmp_path / "recipe.yaml")
+def test_a_collapsed_model_is_not_handed_over(adapted, adapting, tmp_path):
+    """A threshold that everything reaches stands in for a network that has collapsed."""
+    options = {**adapting, "teacher": adapted[0], "labelled": adapting["source"]}
+    with pytest.raises(InputError, match="obstacle has collapsed into navigable ground"):
+        train(**options, out=tmp_path, changes=["threshold=1.0e-9", "steps=4"])
+    assert not (tmp_path / "model").exists() and not (tmp_path / "teacher").exists()
+    scores = json.loads((tmp_path / "report" / "report.json").read_text())["scores"]
+    rates = {name: one["false_navigable_by_class"]["obstacle"] for name, one in scores.items()}
+    assert rates["before"] < 50 < rates["after"]
+    with pytest.raises(InputError, match="--despite-collapse"):
+        export(tmp_path, tmp_path / "model")
+    with pytest.raises(InputError, match="no teacher of its own"):
+        train(**adapting, teacher=tmp_path, out=tmp_path / "next")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_recipe_saved_on_windows_reads_the_same(workspace, tmp_path, encoding):
-    (tmp_path / "recipe.yaml").write_text(RECIPE, encoding, newline="\r\n")
-    assert read_recipe(tmp_path / "recipe.yaml") == read_recipe(workspace / "toy.yaml")
+def test_two_processes_share_their_gradients(adapted, adapting, tmp_path):
+    launcher = [sys.executable, "-P", "-m", "torch.distributed.run", "--nproc-per-node", "2"]
+    launcher += ["--master-addr", "127.0.0.1", "--master-port", str(20000 + os.getpid() % 10000)]
+    command = [*launcher, "-m", "afrda_bringup", "train", adapting["recipe"], "--out", tmp_path]
+    command += ["--source", adapting["source"], "--target", adapting["target"]]
+    environment = {**os.environ, "GLOO_SOCKET_IFNAME": "lo"}
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=600)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("Model:") == 1
+    alone, together = (
+        read_curves(run / "teacher")["loss/source"] for run in (adapted[0], tmp_path)
+    )
+    # The first process draws the same batches either way, so only the other's can change its loss.
+    assert together[0, 1] == pytest.approx(alone[0, 1], rel=1e-4)
+    assert together[5, 1] != pytest.approx(alone[5, 1], rel=1e-2)
 
 
-@given(st.integers(0, len(RECIPE)), st.binary(max_size=8))
-def test_a_damaged_recipe_reads_or_is_refused_cleanly(workspace, position, damage):
-    path = workspace / "damaged.yaml"
-    path.write_bytes(RECIPE[:position].encode() + damage + RECIPE[position:].encode())
-    try:
-        assert read_recipe(path).sources
-    except InputError as error:
-        assert str(path) in str(error)
+def test_rugd_to_forest_runs_on_rugd_as_downloaded(samples, workspace, tmp_path):
+    small = [
+        "steps=4",
+        "network.pretrained=false",
+        "network.input_width=64",
+        "network.input_height=64",
+    ]
+    changes = [*small, *(f"teacher.{change}" for change in small), "threshold=0.99"]
+    changes += ["teacher.network.encoder=dinov2-small", "teacher.network.head_width=16"]
+    target = workspace / "toy data" / "autumn"
+    train(Path("rugd_to_forest"), samples / "rugd", target=target, out=tmp_path, changes=changes)
+    manifest = Segmenter(tmp_path / "model").manifest
+    assert len(manifest.classes) == 24
+    assert {"log", "water", "rockbed"}.isdisjoint(manifest.navigable)
 
 
-def test_bad_frames_are_named(tmp_path):
-    rgb = np.zeros((8, 8, 3), np.uint8)
-    write_frame(tmp_path / "train" / "a", rgb, np.full((8, 8), 40, np.uint8))
-    with pytest.raises(InputError, match=r"labels\.png.*values to 41"):
-        YcorFrames(tmp_path, "train")[0]
-    with pytest.raises(InputError, match="no split 'val'"):
-        YcorFrames(tmp_path, "val")
+def test_a_checkpoint_of_format_1_opens_and_resumes(adapted, workspace, tmp_path):
+    recent = Checkpoint.load(adapted[0])
+    recipe = yaml.safe_load(RECIPE) | {"format_version": 1, "steps": 26}
+    recipe["sources"][0]["format"] = "ycor"
+    stored = {
+        "recipe": recipe,
+        "step": 24,
+        "network": recent.network,
+        "optimiser": recent.optimiser,
+    }
+    torch.save({**stored, "format_version": 1}, tmp_path / "checkpoint.pt")
+    (tmp_path / "recipe.yaml").write_text(yaml.safe_dump(recipe))
+    assert Checkpoint.load(tmp_path).classes == recent.classes
+    train(
+        workspace / "toy.yaml", out=tmp_path, data_root=workspace, resume=True, changes=["steps=26"]
+    )
+    assert read_curves(tmp_path)["loss/source"][:, 0].tolist() == [24, 25]
+    assert Segmenter(tmp_path / "model").manifest.provenance["steps"] == 26
+
+
+def test_a_corrupt_target_frame_is_named_and_leaves_the_folder_free(adapting, tmp_path):
+    (tmp_path / "frames").mkdir()
+    (tmp_path / "frames" / "torn.JPG").write_bytes(b"\xff\xd8\xff")
+    with pytest.raises(InputError, match=r"torn\.JPG is damaged"):
+        train(**adapting | {"target": tmp_path / "frames"}, out=tmp_path / "run")
+    assert not any((tmp_path / "run").iterdir())
+
+
+def test_two_commands_cannot_train_in_one_folder(workspace, tmp_path):
+    recipe = read_recipe(workspace / "toy.yaml")
+    conditions = Conditions(data_root=workspace, processes=1, source_frames=[8])
+    with (
+        claimed(tmp_path, recipe, conditions, resume=False),
+        pytest.raises(InputError, match="another process"),
+    ):
+        claimed(tmp_path, recipe, conditions, resume=True).__enter__()
+
+
+def test_a_run_resumes_only_as_it_was_started(workspace, tmp_path):
+    with pytest.raises(InputError, match="nothing to resume"):
+        train(workspace / "toy.yaml", out=tmp_path, resume=True)
+    conditions = Conditions(data_root=workspace, processes=2, source_frames=[8])
+    with claimed(tmp_path, read_recipe(workspace / "toy.yaml"), conditions, resume=False):
+        pass
+    with pytest.raises(InputError, match="started with processes 2"):
+        train(out=tmp_path, resume=True)
+
+
+def test_frames_that_train_cannot_validate(adapting, tmp_path):
+    with pytest.raises(InputError, match="is in the source"):
+        train(**adapting, labelled=adapting["source"], labelled_split="train", out=tmp_path)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="this machine's GPU is in use")
+def test_an_unused_gpu_is_pointed_out(tmp_path):
+    assert not hardware.unused_gpu_warning(tmp_path)
+    (tmp_path / "0000:01:00.0").mkdir()
+    assert "runs on the CPU" in hardware.unused_gpu_warning(tmp_path)

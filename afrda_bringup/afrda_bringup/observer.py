@@ -11,7 +11,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image
 
 from afrda_bringup.stack import IMAGE_TOPIC
-from afrda_segmentation.ros.messages import rgb_of
+from afrda_segmentation.encodings import rgb_of
 from povnav_planner import State
 from povnav_planner.ros.messages import seconds
 

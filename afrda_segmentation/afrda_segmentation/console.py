@@ -1,15 +1,24 @@
 """What every command line of the project shares."""
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
+from rich.console import Console
+from rich.progress import track
 
 from afrda_segmentation.errors import InputError
 
 ModelOption = Annotated[Path | None, typer.Option(help="A model folder. Default: the shipped one.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
+Item = TypeVar("Item")
+
+
+def progress(items: Iterable[Item], title: str) -> Iterable[Item]:
+    console = Console(stderr=True)
+    return track(items, title, console=console, transient=True, disable=not console.is_terminal)
 
 
 def new_app(description: str = "") -> typer.Typer:

@@ -19,7 +19,7 @@ class FrameCheck:
     def distrust(self, rgb: np.ndarray) -> str:
         """The reason not to drive by this frame, or an empty string."""
         previous, self._previous = self._previous, rgb
-        grey = _thumbnail(rgb)
+        grey = thumbnail(rgb)
         if np.percentile(grey, 95) < DARK:
             return "the frame is dark: the lens is covered, or there is too little light"
         if (grey > BRIGHT).mean() > BLINDED_SHARE:
@@ -34,7 +34,7 @@ class FrameCheck:
 
     def still_for(self, rgb: np.ndarray, stamp: float) -> float:
         """Seconds for which the ground in view has looked the same."""
-        ground = _thumbnail(rgb)[THUMBNAIL[1] // 2 :].astype(np.float32)
+        ground = thumbnail(rgb)[THUMBNAIL[1] // 2 :].astype(np.float32)
         ground -= ground.mean()
         # Ground without contrast looks the same whether or not the robot moves.
         telling = np.abs(ground).mean() > SCENE_CHANGE
@@ -53,7 +53,7 @@ def _flat_ground_share(rgb: np.ndarray) -> float:
     return float((tiles.std(axis=(1, 3)) < FLAT_TILE).mean())
 
 
-def _thumbnail(rgb: np.ndarray) -> np.ndarray:
+def thumbnail(rgb: np.ndarray) -> np.ndarray:
     coarse = cv2.resize(rgb, (4 * THUMBNAIL[0], 4 * THUMBNAIL[1]))
     return cv2.resize(
         cv2.cvtColor(coarse, cv2.COLOR_RGB2GRAY), THUMBNAIL, interpolation=cv2.INTER_AREA

@@ -1,5 +1,6 @@
 """Image files and resizing."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +11,23 @@ from afrda_segmentation.errors import InputError
 
 IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
 MAX_IMAGE_BYTES = 500_000_000
+
+
+def find_files(folder: Path) -> list[Path]:
+    """Searches subfolders, linked or not, and leaves out hidden ones and macOS's '._' twins."""
+    found, entered = [], set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(parent)) in entered:
+            folders.clear()
+            continue
+        entered.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        found += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(path for path in found if path.is_file())
+
+
+def find_images(folder: Path) -> list[Path]:
+    return [path for path in find_files(folder) if path.suffix.lower() in IMAGE_SUFFIXES]
 
 
 def decode_rgb(encoded: np.ndarray, name: str) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, JsonValue, model_validator
 
 from afrda_segmentation.errors import InputError
+from afrda_segmentation.files import replacing
 from afrda_segmentation.settings import Settings, read_settings
 
 SHIPPED_MODEL = Path(__file__).parent / "models" / "forest-small"
@@ -58,6 +59,5 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    partial = folder / f"{MANIFEST_FILE}.partial"
-    partial.write_text(manifest.to_yaml(), encoding="utf-8")
-    partial.replace(folder / MANIFEST_FILE)
+    with replacing(folder / MANIFEST_FILE) as stream:
+        stream.write(manifest.to_yaml().encode())

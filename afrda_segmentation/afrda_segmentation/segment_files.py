@@ -5,27 +5,22 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from rich.console import Console
-from rich.progress import track
 from typer import Argument, Option
 
 from afrda_segmentation import InputError, Segmenter
-from afrda_segmentation.console import ModelOption
+from afrda_segmentation.console import ModelOption, progress
 from afrda_segmentation.drawing import overlay
-from afrda_segmentation.images import IMAGE_SUFFIXES, read_rgb, write_image
+from afrda_segmentation.images import IMAGE_SUFFIXES, find_images, read_rgb, write_image
 
 MASK_ENDING, OVERLAY_ENDING = "_mask.png", "_overlay.png"
 
 
 def _images_in(folder: Path, out: Path) -> list[Path]:
-    """Leaves out hidden files, such as macOS's '._' twins, and this command's earlier results."""
+    """Leaves out this command's earlier results."""
     found = [
         path
-        for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in IMAGE_SUFFIXES
-        and path.is_file()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and not (path.is_relative_to(out) and path.name.endswith((MASK_ENDING, OVERLAY_ENDING)))
+        for path in find_images(folder)
+        if not (path.is_relative_to(out) and path.name.endswith((MASK_ENDING, OVERLAY_ENDING)))
     ]
     if not found:
         raise InputError(f"{folder} holds no image ({', '.join(sorted(IMAGE_SUFFIXES))})")
@@ -61,7 +56,7 @@ def segment(
     if existing and not overwrite:
         raise InputError(f"{existing[0]} exists. Add --overwrite, or choose another --out.")
     segmenter, failures = Segmenter(model), 0
-    for image in track(targets, "Segmenting", console=Console(stderr=True), transient=True):
+    for image in progress(targets, "Segmenting"):
         try:
             rgb = read_rgb(image)
             navigability = segmenter.segment(rgb).navigability

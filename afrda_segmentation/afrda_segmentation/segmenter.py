@@ -24,6 +24,19 @@ class Segmentation:
     confidence: np.ndarray  # float32 probability of the likeliest class
 
 
+def interpret(
+    probabilities: np.ndarray, manifest: model_folder.Manifest, size: tuple[int, int]
+) -> Segmentation:
+    navigable = cv2.resize(probabilities[manifest.navigable_ids].sum(axis=0), size)
+    likeliest = probabilities.argmax(axis=0).astype(np.uint8)
+    return Segmentation(
+        # NaN compares false, so a numerical fault reads as not navigable.
+        navigability=(navigable >= manifest.threshold).view(np.uint8) * np.uint8(255),
+        classes=cv2.resize(likeliest, size, interpolation=cv2.INTER_NEAREST_EXACT),
+        confidence=cv2.resize(probabilities.max(axis=0), size),
+    )
+
+
 class Segmenter:
     def __init__(
         self, folder: str | Path | None = None, backend: str = "auto", threads: int | None = None
@@ -38,15 +51,7 @@ class Segmenter:
         manifest = self.manifest
         resized = resize_for_network(rgb, manifest.input_width, manifest.input_height)
         probabilities = self.backend.probabilities(resized)
-        size = (rgb.shape[1], rgb.shape[0])
-        navigable = cv2.resize(probabilities[manifest.navigable_ids].sum(axis=0), size)
-        likeliest = probabilities.argmax(axis=0).astype(np.uint8)
-        return Segmentation(
-            # NaN compares false, so a numerical fault reads as not navigable.
-            navigability=(navigable >= manifest.threshold).view(np.uint8) * np.uint8(255),
-            classes=cv2.resize(likeliest, size, interpolation=cv2.INTER_NEAREST_EXACT),
-            confidence=cv2.resize(probabilities.max(axis=0), size),
-        )
+        return interpret(probabilities, manifest, (rgb.shape[1], rgb.shape[0]))
 
     def _self_check(self) -> None:
         sample = read_rgb(self.folder / model_folder.SAMPLE_FILE)

@@ -1,5 +1,6 @@
 """Strict YAML settings files: recipes and model manifests."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -36,20 +37,40 @@ class _UniqueKeyLoader(yaml.SafeLoader):
 SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
-def read_settings(path: Path, kind: type[SettingsT]) -> SettingsT:
+def _overridden(values: Any, keys: list[str], value: object) -> Any:
+    if not keys:
+        return value
+    if isinstance(values, list) and keys[0] in map(str, range(len(values))):
+        index = int(keys[0])
+        return [*values[:index], _overridden(values[index], keys[1:], value), *values[index + 1 :]]
+    values = values if isinstance(values, dict) else {}
+    return {**values, keys[0]: _overridden(values.get(keys[0]), keys[1:], value)}
+
+
+def read_settings(
+    path: Path, kind: type[SettingsT], overrides: Mapping[str, object] | None = None
+) -> SettingsT:
+    """`overrides` replace the file's values, by dotted keys such as 'network.encoder'."""
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     if path.stat().st_size > MAX_SETTINGS_BYTES:
         raise InputError(f"{path}: over the {MAX_SETTINGS_BYTES:,}-byte limit for settings")
     try:
         with path.open("rb") as stream:
-            return kind.model_validate(yaml.load(stream, _UniqueKeyLoader))
+            values = yaml.load(stream, _UniqueKeyLoader)
+        for key, value in (overrides or {}).items():
+            values = _overridden(values, key.split("."), value)
+        return kind.model_validate(values)
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {error}") from error
     except ValidationError as error:
         problems = [
             f"{'.'.join(map(str, problem['loc'])) or 'top level'}: "
-            + ("unknown key" if problem["type"] == "extra_forbidden" else problem["msg"])
+            + (
+                "unknown key"
+                if problem["type"] == "extra_forbidden"
+                else problem["msg"].removeprefix("Value error, ")
+            )
             for problem in error.errors()
         ]
         raise InputError(f"{path}: {'; '.join(problems)}") from error

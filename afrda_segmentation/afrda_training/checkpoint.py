@@ -1,6 +1,5 @@
 """The file from which a run resumes or is exported."""
 
-import os
 import pickle
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,39 +8,52 @@ from typing import Any
 import torch
 
 from afrda_segmentation import InputError
+from afrda_segmentation.files import replacing
+from afrda_training.datasets import ycor
+from afrda_training.datasets.labelled import ClassSet
+from afrda_training.networks.afrda import Afrda
 from afrda_training.recipe import Recipe
 
 CHECKPOINT_FILE = "checkpoint.pt"
-FORMAT_VERSION = 1
+UNADAPTED_FILE = "unadapted.pt"  # the checkpoint at which self-training began
+FORMAT_VERSION = 2
+ADDED_SINCE_VERSION_1 = {"classes": ycor.CLASSES.model_dump(), "ema": {}, "scaler": {}}
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     recipe: Recipe
+    classes: ClassSet
     step: int
     network: dict[str, Any]
     optimiser: dict[str, Any]
+    ema: dict[str, Any]
+    scaler: dict[str, Any]
 
-    def save(self, run: Path) -> None:
-        """Replace the previous checkpoint only once this one is wholly on disk."""
-        recipe = self.recipe.model_dump(mode="json")
-        partial = run / f"{CHECKPOINT_FILE}.partial"
-        with partial.open("wb") as stream:
-            torch.save({**vars(self), "recipe": recipe, "format_version": FORMAT_VERSION}, stream)
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.replace(run / CHECKPOINT_FILE)
+    def save(self, run: Path, name: str = CHECKPOINT_FILE) -> None:
+        plain = {key: getattr(self, key).model_dump(mode="json") for key in ("recipe", "classes")}
+        with replacing(run / name) as stream:
+            torch.save({**vars(self), **plain, "format_version": FORMAT_VERSION}, stream)
 
     @classmethod
-    def load(cls, run: Path) -> "Checkpoint":
-        path = run / CHECKPOINT_FILE
+    def load(cls, run: Path, name: str = CHECKPOINT_FILE) -> "Checkpoint":
+        path = run / name
         if not path.is_file():
-            raise InputError(f"{run} is not a training run: it has no {CHECKPOINT_FILE}")
+            raise InputError(f"{run} is not a training run: it has no {name}")
         try:
             stored = torch.load(path, map_location="cpu", weights_only=True)
         except (RuntimeError, OSError, EOFError, pickle.UnpicklingError) as error:
             raise InputError(f"{path} is damaged or is not a checkpoint: {error}") from error
-        if (version := stored.get("format_version")) != FORMAT_VERSION:
-            raise InputError(f"{path} has format {version}; this release reads {FORMAT_VERSION}")
-        recipe = Recipe.model_validate(stored["recipe"])
-        return cls(recipe, stored["step"], stored["network"], stored["optimiser"])
+        version = stored.pop("format_version", None)
+        if version not in range(1, FORMAT_VERSION + 1):
+            raise InputError(f"{path} has format {version}; this release reads 1 and 2")
+        stored = {**ADDED_SINCE_VERSION_1, **stored} if version == 1 else stored
+        stored["recipe"] = Recipe.model_validate(stored["recipe"])
+        stored["classes"] = ClassSet.model_validate(stored["classes"])
+        return cls(**stored)
+
+    def build_network(self) -> Afrda:
+        settings = self.recipe.network.model_copy(update={"pretrained": False})
+        network = Afrda(settings, len(self.classes.classes))
+        network.load_state_dict(self.network)
+        return network

@@ -2,11 +2,12 @@
 
 import json
 import math
+import sys
 from pathlib import Path
 from typing import Annotated
 
+import yaml
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress, track
 from rich.table import Table
 from rich.text import Text
 from typer import Argument, Option
@@ -14,79 +15,142 @@ from typer import Argument, Option
 from afrda_segmentation import InputError, Segmenter
 from afrda_segmentation.console import JsonOption, ModelOption, new_app, run_app
 from afrda_segmentation.model_folder import write_manifest
-from afrda_training.recipe import read_recipe
+from afrda_training import run_folder
+from afrda_training.recipe import Source, read_recipe
+from afrda_training.report.verdict import Verdict
 
-LOSS_SMOOTHING = 0.05
+DEFAULT_RECIPE = Path("cpu")
+TextOption = str | None
+
+
+def _assignments(changes: list[str]) -> dict[str, object]:
+    values = {}
+    for change in changes:
+        key, equals, value = change.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, not '{change}'")
+        try:
+            values[key.strip()] = yaml.safe_load(value)
+        except yaml.YAMLError as error:
+            raise InputError(f"the value in --set '{change}' is not valid YAML") from error
+    return values
+
+
+def _absolute(path: Path | None) -> str | None:
+    return str(path.expanduser().absolute()) if path else None
 
 
 def train(
-    recipe: Annotated[Path, Argument(help="A YAML recipe, or the name of a shipped one.")],
+    recipe: Annotated[
+        Path | None, Argument(help="A YAML recipe, or a shipped one's name. Default: cpu.")
+    ] = None,
+    source: Annotated[
+        Path | None, Option(help="Labelled frames: RUGD, RELLIS-3D, YCOR or your own.")
+    ] = None,
+    source_split: Annotated[TextOption, Option(help="Default: train.")] = None,
+    target: Annotated[Path | None, Option(help="Your forest: images, a video or a bag.")] = None,
+    target_split: Annotated[TextOption, Option(help="If the target is a dataset.")] = None,
+    topic: Annotated[TextOption, Option(help="The bag's image topic, if it has several.")] = None,
+    labelled: Annotated[
+        Path | None, Option(help="A few labelled target frames, to score by.")
+    ] = None,
+    labelled_split: Annotated[TextOption, Option(help="Default: val.")] = None,
+    teacher: Annotated[Path | None, Option(help="An earlier run, whose teacher is reused.")] = None,
+    encoder_weights: Annotated[
+        Path | None, Option(help="A folder to use instead of the hub.")
+    ] = None,
+    changes: Annotated[
+        list[str] | None, Option("--set", help="KEY=VALUE, to change the recipe.")
+    ] = None,
     out: Annotated[Path | None, Option(help="The run's folder. Default: runs/RECIPE.")] = None,
-    data_root: Annotated[Path, Option(help="Where the recipe's relative paths start.")] = Path(),
-    resume: Annotated[bool, Option("--resume", help="Continue from the checkpoint.")] = False,
+    data_root: Annotated[
+        Path | None, Option(help="Where the recipe's relative paths start.")
+    ] = None,
+    resume: Annotated[bool, Option("--resume", help="Continue an interrupted run.")] = False,
 ) -> None:
-    """Train an AFRDA network from a recipe."""
-    settings = read_recipe(recipe)
-    from afrda_training.trainer import Trainer
+    """Train an AFRDA network, adapt it to the target, and export it with a report."""
+    if (source_split and not source) or (labelled_split and not labelled):
+        raise InputError("--source-split needs --source, and --labelled-split needs --labelled")
+    given = {
+        "sources": source and [{"root": _absolute(source), "split": source_split or "train"}],
+        "target.path": _absolute(target),
+        "target.split": target_split,
+        "target.topic": topic,
+        "labelled_target": labelled
+        and {"root": _absolute(labelled), "split": labelled_split or "val"},
+        "teacher_run": _absolute(teacher),
+        "encoder_weights": _absolute(encoder_weights),
+    }
+    overrides = {key: value for key, value in given.items() if value} | _assignments(changes or [])
+    run = out or Path("runs") / (recipe or DEFAULT_RECIPE).stem
+    if teacher and any(key.startswith("teacher.") for key in overrides):
+        raise InputError("--teacher reuses a finished teacher, which --set cannot change")
+    if resume:
+        if not (run / run_folder.RECIPE_FILE).is_file():
+            raise InputError(f"{run} is not a training run, so there is nothing to resume")
+        recipe, conditions = (
+            recipe or run / run_folder.RECIPE_FILE,
+            run_folder.Conditions.of_run(run),
+        )
+        data_root = data_root or (conditions.data_root if conditions else None)
+    settings = read_recipe(recipe or DEFAULT_RECIPE, overrides)
+    run_folder.check_is_usable(run, settings, resume)
+    from afrda_training.pipeline import Pipeline
 
-    run = out or Path("runs") / recipe.stem
-    trainer = Trainer(settings, run, data_root, resume)
-    with Progress(*Progress.get_default_columns(), MofNCompleteColumn()) as progress:
-        task = progress.add_task("starting", total=settings.steps, completed=trainer.step)
-        average = None
-        for loss in trainer.steps():
-            average = loss if average is None else average + LOSS_SMOOTHING * (loss - average)
-            status = f"{trainer.device.type}, loss {average:.3f}"
-            progress.update(task, completed=trainer.step, description=status)
-            if trainer.step % settings.checkpoint_every == 0 and not progress.console.is_terminal:
-                print(f"step {trainer.step}/{settings.steps}: {status}", flush=True)
-    print(f"Trained. Next: afrda export {run} --out MODEL_FOLDER")
+    if verdict := Pipeline(settings, run, data_root or Path()).complete(resume):
+        print(f"{verdict.validation}\nReport: {run / run_folder.REPORT / 'index.html'}")
+        if verdict.collapses:
+            raise InputError(" ".join([*verdict.collapses, "The run hands over no model."]))
+        print(f"Model: {run / run_folder.MODEL}")
 
 
 def evaluate(
-    data: Annotated[Path, Argument(help="Labelled frames in YCOR's layout.")],
+    data: Annotated[Path, Argument(help="Labelled frames: RUGD, RELLIS-3D, YCOR or your own.")],
     split: Annotated[str, Option(help="The split to score.")] = "val",
     model: ModelOption = None,
     as_json: JsonOption = False,
     record: Annotated[bool, Option("--record", help="Store the scores in the model.")] = False,
 ) -> None:
-    """Print per-class IoU, navigable IoU and the false-navigable rate."""
-    from afrda_training.datasets.ycor import CLASS_IDS, YcorFrames
-    from afrda_training.evaluation import Scores
+    """Print per-class IoU, navigable IoU and false-navigable rates."""
+    from afrda_training.datasets.sources import open_source
+    from afrda_training.evaluation import Scores, rounded
 
-    frames, segmenter = YcorFrames(data, split), Segmenter(model)
+    frames, segmenter = open_source(Source(root=data, split=split)), Segmenter(model)
     manifest = segmenter.manifest
-    if manifest.class_names != list(CLASS_IDS):
-        raise InputError(f"the model's classes {manifest.class_names} are not {list(CLASS_IDS)}")
-    scores = Scores(manifest)
-    for index in track(range(len(frames)), "Scoring", console=Console(stderr=True), transient=True):
-        rgb, labels = frames[index]
-        scores.add(segmenter.segment(rgb), labels)
-    summary, per_class = scores.summary(), scores.class_iou()
+    if manifest.class_names != frames.classes.names:
+        print("The model has other classes, so only navigability is scored.", file=sys.stderr)
+    scores = Scores.of(segmenter, frames)
+    summary, ious, errors = scores.summary(), scores.class_iou(), scores.false_navigable_by_class()
     title = f"{data.absolute().name}/{split}"
     if record:
-        recorded = {**manifest.scores, title: _rounded(summary)}
+        recorded = {**manifest.scores, title: rounded(summary)}
         write_manifest(segmenter.folder, manifest.model_copy(update={"scores": recorded}))
     if as_json:
-        print(json.dumps({**_rounded(summary), "class_iou": _rounded(per_class)}))
+        by_class = {"class_iou": rounded(ious), "class_false_navigable": rounded(errors)}
+        print(json.dumps({**rounded(summary), **by_class}))
         return
     table = Table("Score", "%", title=Text(f"{title}, {len(frames)} frames"))
-    rows = {f"IoU {name}": value for name, value in per_class.items()}
+    rows = {f"IoU {name}": value for name, value in ious.items()}
+    rows |= {f"{name} called navigable": value for name, value in errors.items()}
     rows |= zip(("mIoU", "Navigable IoU", "False-navigable"), summary.values(), strict=True)
     for name, value in rows.items():
-        table.add_row(name, "absent" if math.isnan(value) else f"{value:.1f}")
+        table.add_row(Text(name), "absent" if math.isnan(value) else f"{value:.1f}")
     Console().print(table)
-
-
-def _rounded(scores: dict[str, float]) -> dict[str, float]:
-    return {name: round(value, 2) for name, value in scores.items() if not math.isnan(value)}
 
 
 def export(
     run: Annotated[Path, Argument(help="A training run's folder.")],
     out: Annotated[Path, Option(help="The model folder to create.")],
+    despite_collapse: Annotated[
+        bool, Option("--despite-collapse", help="Export a model that its run refused.")
+    ] = False,
 ) -> None:
     """Write a model folder, and check it against PyTorch."""
+    judged = (run / run_folder.REPORT).exists() and not despite_collapse
+    if judged and (collapses := Verdict.of_run(run).collapses):
+        raise InputError(
+            " ".join([*collapses, "If the report proves it right: --despite-collapse"])
+        )
     from afrda_training.export import export_run
 
     difference = export_run(run, out)

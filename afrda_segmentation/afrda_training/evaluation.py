@@ -1,15 +1,25 @@
 """Scores over all labelled pixels, at the labels' resolution."""
 
+import math
+from typing import Protocol, Self
+
 import numpy as np
 
 from afrda_segmentation import Segmentation
+from afrda_segmentation.console import progress
 from afrda_segmentation.model_folder import Manifest
-from afrda_training.datasets.ycor import IGNORED
+from afrda_training.datasets.labelled import IGNORED, ClassSet, LabelledFrames
 
 
-def _confusion(truth: np.ndarray, predicted: np.ndarray, count: int) -> np.ndarray:
-    pairs = truth.astype(np.int64) * count + predicted
-    return np.bincount(pairs, minlength=count * count).reshape(count, count)
+class Model(Protocol):
+    manifest: Manifest
+
+    def segment(self, rgb: np.ndarray) -> Segmentation: ...
+
+
+def _confusion(truth: np.ndarray, predicted: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    pairs = truth.astype(np.int64) * shape[1] + predicted
+    return np.bincount(pairs, minlength=math.prod(shape)).reshape(shape)
 
 
 def _percent(part: float, whole: float) -> float:
@@ -21,28 +31,51 @@ def _iou(confusion: np.ndarray, index: int) -> float:
     return _percent(both, confusion[index].sum() + confusion[:, index].sum() - both)
 
 
-class Scores:
-    """Percentages. A score is NaN where no pixel bears on it."""
+def rounded(scores: dict[str, float]) -> dict[str, float]:
+    return {name: round(value, 2) for name, value in scores.items() if not math.isnan(value)}
 
-    def __init__(self, manifest: Manifest) -> None:
-        self._manifest = manifest
-        self._classes = np.zeros((len(manifest.classes),) * 2, np.int64)
-        self._navigability = np.zeros((2, 2), np.int64)
+
+class Scores:
+    """Percentages. A score is NaN where no pixel bears on it.
+
+    A model with other classes than the labels' is scored on navigability alone.
+    """
+
+    def __init__(self, truth: ClassSet, model: Manifest) -> None:
+        self._names = truth.names
+        self._same_classes = model.class_names == truth.names
+        self._navigable = np.isin(truth.names, (model if self._same_classes else truth).navigable)
+        self._classes = np.zeros((len(truth.names),) * 2, np.int64)
+        self._decisions = np.zeros((len(truth.names), 2), np.int64)  # not navigable, navigable
+
+    @classmethod
+    def of(cls, model: Model, frames: LabelledFrames) -> Self:
+        scores = cls(frames.classes, model.manifest)
+        for index in progress(range(len(frames)), "Scoring"):
+            rgb, labels = frames[index]
+            scores.add(model.segment(rgb), labels)
+        return scores
 
     def add(self, result: Segmentation, labels: np.ndarray) -> None:
         labelled = labels != IGNORED
-        truth = labels[labelled]
-        self._classes += _confusion(truth, result.classes[labelled], len(self._classes))
-        navigable = np.isin(truth, self._manifest.navigable_ids)
-        self._navigability += _confusion(navigable, result.navigability[labelled] > 0, 2)
+        truth, decided = labels[labelled], result.navigability[labelled] > 0
+        self._decisions += _confusion(truth, decided, self._decisions.shape)
+        if self._same_classes:
+            self._classes += _confusion(truth, result.classes[labelled], self._classes.shape)
 
     def class_iou(self) -> dict[str, float]:
-        names = self._manifest.class_names
-        return {name: _iou(self._classes, index) for index, name in enumerate(names)}
+        return {name: _iou(self._classes, index) for index, name in enumerate(self._names)}
+
+    def false_navigable_by_class(self) -> dict[str, float]:
+        rows = zip(self._names, self._decisions, self._navigable, strict=True)
+        return {name: _percent(row[1], row.sum()) for name, row, navigable in rows if not navigable}
 
     def summary(self) -> dict[str, float]:
+        sides = (~self._navigable, self._navigable)
+        confusion = np.array([self._decisions[side].sum(axis=0) for side in sides])
+        present = [iou for iou in self.class_iou().values() if not math.isnan(iou)]
         return {
-            "miou": float(np.nanmean(list(self.class_iou().values()))),
-            "navigable_iou": _iou(self._navigability, 1),
-            "false_navigable": _percent(self._navigability[0, 1], self._navigability[0].sum()),
+            "miou": float(np.mean(present)) if present else math.nan,
+            "navigable_iou": _iou(confusion, 1),
+            "false_navigable": _percent(confusion[0, 1], confusion[0].sum()),
         }

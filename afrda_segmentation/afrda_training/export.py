@@ -1,9 +1,9 @@
 """From a training run to a model folder."""
 
 import logging
-import tempfile
 import warnings
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -13,12 +13,11 @@ from torch import Tensor, nn
 
 from afrda_segmentation import InputError, model_folder
 from afrda_segmentation.backends import OnnxRuntimeBackend
+from afrda_segmentation.files import new_folder
 from afrda_segmentation.images import write_image
 from afrda_training.checkpoint import Checkpoint
-from afrda_training.datasets import ycor
 from afrda_training.networks.afrda import Afrda
 from afrda_training.networks.layers import resize
-from afrda_training.trainer import build_network
 
 EXPORT_TOLERANCE = 1e-3
 OPSET = 18
@@ -63,15 +62,22 @@ def _self_check_sample(width: int, height: int) -> np.ndarray:
     return cv2.resize(blocks, (width, height), interpolation=cv2.INTER_NEAREST)
 
 
-def _manifest(checkpoint: Checkpoint) -> model_folder.Manifest:
-    recipe = checkpoint.recipe.model_dump(mode="json")
-    for source in recipe["sources"]:
-        source["root"] = Path(source["root"]).name
+def _without_folders(value: Any) -> Any:
+    """Paths keep their last name only, since a model folder is passed on to others."""
+    if isinstance(value, dict):
+        return {key: _without_folders(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_folders(item) for item in value]
+    return value.name if isinstance(value, Path) else value
+
+
+def manifest_of(checkpoint: Checkpoint) -> model_folder.Manifest:
+    recipe = _without_folders(checkpoint.recipe.model_dump())
     return model_folder.Manifest(
         input_width=checkpoint.recipe.network.input_width,
         input_height=checkpoint.recipe.network.input_height,
-        classes=ycor.CLASSES,
-        navigable=ycor.NAVIGABLE,
+        classes=checkpoint.classes.classes,
+        navigable=checkpoint.classes.navigable,
         threshold=checkpoint.recipe.threshold,
         provenance={"steps": checkpoint.step, "torch": str(torch.__version__), "recipe": recipe},
     )
@@ -84,16 +90,14 @@ def export_run(run: Path, out: Path) -> float:
     checkpoint = Checkpoint.load(run)
     if checkpoint.step == 0:
         raise InputError(f"{run} has not been trained yet: resume it with 'afrda train --resume'")
-    manifest = _manifest(checkpoint)
-    deployed = Deployed(build_network(checkpoint.recipe, checkpoint)).eval()
+    manifest = manifest_of(checkpoint)
+    deployed = Deployed(checkpoint.build_network()).eval()
     sample = _self_check_sample(manifest.input_width, manifest.input_height)
     example = torch.from_numpy(sample)[None]
     with torch.no_grad():
         expected = deployed(example)[0].numpy()
 
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
-        folder = Path(scratch) / "model"
+    with new_folder(out.absolute()) as folder:
         write_image(folder / model_folder.SAMPLE_FILE, sample)
         np.save(folder / model_folder.EXPECTED_FILE, expected.astype(np.float16))
         model_folder.write_manifest(folder, manifest)
@@ -102,5 +106,4 @@ def export_run(run: Path, out: Path) -> float:
         difference = float(np.abs(actual - expected).max())
         if not difference <= EXPORT_TOLERANCE:
             raise InputError(f"the exported graph differs from PyTorch by {difference:.2g}")
-        folder.replace(out)
     return difference

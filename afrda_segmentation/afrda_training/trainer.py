@@ -1,32 +1,25 @@
-"""Supervised training from a recipe."""
+"""Training one network, with checkpoints from which it resumes exactly."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
 import torch
+from accelerate import Accelerator
 from torch import nn
+from torch.utils.tensorboard import SummaryWriter
 
 from afrda_segmentation import InputError
-from afrda_training.checkpoint import Checkpoint
-from afrda_training.datasets import ycor
-from afrda_training.datasets.batches import BatchSampler
-from afrda_training.losses import supervised_loss
+from afrda_training.checkpoint import CHECKPOINT_FILE, UNADAPTED_FILE, Checkpoint
+from afrda_training.datasets.sources import CheckedSource
 from afrda_training.networks.afrda import Afrda
-from afrda_training.networks.crops import DetailCrops
+from afrda_training.objective import Objective
 from afrda_training.recipe import Recipe
 
-NAVIGABLE_IDS = [ycor.CLASS_IDS[name] for name in ycor.NAVIGABLE]
 MAX_GRADIENT_NORM = 5.0
-
-
-def build_network(recipe: Recipe, checkpoint: Checkpoint | None = None) -> Afrda:
-    settings = recipe.network
-    pretrained = settings.pretrained and checkpoint is None
-    network = Afrda(settings.encoder, len(ycor.CLASSES), settings.head_width, pretrained)
-    if checkpoint:
-        network.load_state_dict(checkpoint.network)
-    return network
+LOGS = "tensorboard"
 
 
 def _build_optimiser(network: Afrda, recipe: Recipe) -> torch.optim.AdamW:
@@ -34,68 +27,98 @@ def _build_optimiser(network: Afrda, recipe: Recipe) -> torch.optim.AdamW:
     for name, parameter in network.named_parameters():
         factor = 1.0 if name.startswith("encoder.") else recipe.head_lr_factor
         decay = recipe.weight_decay if parameter.ndim > 1 else 0.0
-        groups.setdefault((recipe.lr * factor, decay), []).append(parameter)
+        if parameter.requires_grad:
+            groups.setdefault((recipe.lr * factor, decay), []).append(parameter)
     return torch.optim.AdamW(
         {"params": parameters, "peak_lr": peak, "weight_decay": decay}
         for (peak, decay), parameters in groups.items()
     )
 
 
-class Trainer:
-    """Each step's randomness comes from the seed and the step number, so resuming is exact."""
+def lr_factor(step: int, recipe: Recipe) -> float:
+    warm_up = min(1.0, (step + 1) / (recipe.warmup_steps + 1))
+    return warm_up * (1 - step / recipe.steps) if recipe.lr_decay else warm_up
 
-    def __init__(self, recipe: Recipe, run: Path, data_root: Path, resume: bool = False) -> None:
-        checkpoint = Checkpoint.load(run) if resume else None
-        if checkpoint and checkpoint.recipe != recipe:
-            raise InputError(f"{run} was started with another recipe: see its recipe.yaml")
-        if not resume and run.exists() and any(run.iterdir()):
-            raise InputError(f"{run} is not empty. Add --resume, or choose another --out.")
-        self.recipe, self.run = recipe, run
-        self.step = checkpoint.step if checkpoint else 0
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self._batches = BatchSampler(recipe, data_root)
+
+class Trainer:
+    """Each step's randomness comes from the seed, the step and the process, and nothing else."""
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        sources: Sequence[CheckedSource],
+        target: Sequence[Path],
+        folder: Path,
+        accelerator: Accelerator,
+    ) -> None:
+        self.recipe, self._folder, self._accelerator = recipe, folder, accelerator
+        self._classes = sources[0].frames.classes
+        saved = Checkpoint.load(folder) if (folder / CHECKPOINT_FILE).exists() else None
+        if saved and saved.classes != self._classes:
+            raise InputError(f"the source's classes have changed since {folder} was started")
+        self.step = saved.step if saved else 0
         torch.manual_seed(recipe.seed)
-        self.network = build_network(recipe, checkpoint).to(self.device)
-        self.network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._optimiser = _build_optimiser(self.network, recipe)
-        if checkpoint:
-            self._optimiser.load_state_dict(checkpoint.optimiser)
-        else:
-            run.mkdir(parents=True, exist_ok=True)
-            self._save()
-            (run / "recipe.yaml").write_text(recipe.to_yaml(), encoding="utf-8")
+        self._network = (
+            saved.build_network()
+            if saved
+            else Afrda(recipe.network, len(self._classes.classes), recipe.encoder_weights)
+        )
+        self._network.to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._objective = Objective(recipe, sources, target, self._network, accelerator)
+        self._optimiser = accelerator.prepare(_build_optimiser(self._network, recipe))
+        if saved:
+            self._optimiser.load_state_dict(saved.optimiser)
+            if self._objective.ema:
+                self._objective.ema.restore(saved.ema)
+            if accelerator.scaler and saved.scaler:
+                accelerator.scaler.load_state_dict(saved.scaler)
 
     def steps(self) -> Iterator[float]:
         """Train to the end of the recipe, yielding each step's loss."""
-        while self.step < self.recipe.steps:
-            loss = self._train_step()
-            self.step += 1
-            if self.step % self.recipe.checkpoint_every == 0 or self.step == self.recipe.steps:
-                self._save()
-            yield loss
+        recipe, leads = self.recipe, self._accelerator.is_main_process
+        # Purging drops what an interrupted run logged after its last checkpoint.
+        writer = SummaryWriter(str(self._folder / LOGS), purge_step=self.step) if leads else None
+        with writer or nullcontext():
+            while self.step < recipe.steps:
+                logged = self._train_step()
+                self.step += 1
+                if writer:
+                    self._record(logged, writer)
+                yield sum(value for name, value in logged.items() if name.startswith("loss/"))
+        self._accelerator.wait_for_everyone()
+        self._accelerator.free_memory()
 
-    def _train_step(self) -> float:
-        recipe = self.recipe
-        rng = np.random.default_rng([recipe.seed, self.step])
-        rgb, labels = (tensor.to(self.device) for tensor in self._batches.draw(rng))
-        # The last steps see what the robot will: whole frames and fixed batch statistics.
-        whole_frames = self.step >= recipe.steps * (1 - recipe.whole_frame_share)
-        self.network.train(not whole_frames)
-        count, height, width = labels.shape
-        crops = None if whole_frames else DetailCrops.random(count, height, width, rng)
-
-        loss = supervised_loss(self.network(rgb, crops), labels, crops, NAVIGABLE_IDS)
-        if not loss.isfinite():
-            raise InputError(f"the loss is {loss.item()} at step {self.step}: lower lr")
-        warm_up = min(1.0, (self.step + 1) / (recipe.warmup_steps + 1))
-        for group in self._optimiser.param_groups:
-            group["lr"] = group["peak_lr"] * warm_up * (1 - self.step / recipe.steps)
+    def _train_step(self) -> dict[str, float]:
+        seed = [self.recipe.seed, self.step, self._accelerator.process_index]
+        torch.manual_seed(int(np.random.SeedSequence(seed).generate_state(1)[0]))  # for dropout
         self._optimiser.zero_grad()
-        loss.backward()
-        nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT_NORM)
+        logged = self._objective.backward(self.step, np.random.default_rng(seed))
+        for name, value in logged.items():
+            if not math.isfinite(value):
+                raise InputError(f"{name} is {value} at step {self.step}: lower lr")
+        for group in self._optimiser.param_groups:
+            group["lr"] = group["peak_lr"] * lr_factor(self.step, self.recipe)
+        self._accelerator.clip_grad_norm_(self._network.parameters(), MAX_GRADIENT_NORM)
         self._optimiser.step()
-        return loss.item()
+        return logged
 
-    def _save(self) -> None:
-        states = self.network.state_dict(), self._optimiser.state_dict()
-        Checkpoint(self.recipe, self.step, *states).save(self.run)
+    def _record(self, logged: dict[str, float], writer: SummaryWriter) -> None:
+        for name, value in logged.items():
+            writer.add_scalar(name, value, self.step - 1)
+        if self.step == self._objective.adapts_from:
+            self._save(UNADAPTED_FILE)
+        if self.step % self.recipe.checkpoint_every == 0 or self.step == self.recipe.steps:
+            writer.flush()
+            self._save(CHECKPOINT_FILE)
+
+    def _save(self, name: str) -> None:
+        ema, scaler = self._objective.ema, self._accelerator.scaler
+        Checkpoint(
+            self.recipe,
+            self._classes,
+            self.step,
+            self._network.state_dict(),
+            self._optimiser.state_dict(),
+            ema.averages if ema else {},
+            scaler.state_dict() if scaler else {},
+        ).save(self._folder, name)

@@ -1,51 +1,10 @@
-"""Image messages, to cv_bridge's conventions but without it: its binary breaks under NumPy 2."""
+"""Image messages for the node to publish."""
 
 import array
 
-import cv2
 import numpy as np
-from sensor_msgs.msg import CompressedImage, Image
+from sensor_msgs.msg import Image
 from std_msgs.msg import Header
-
-from afrda_segmentation.errors import InputError
-from afrda_segmentation.images import decode_rgb
-
-# Bytes per pixel, and the conversion to RGB.
-ENCODINGS: dict[str, tuple[int, int | None]] = {
-    "rgb8": (3, None),
-    "bgr8": (3, cv2.COLOR_BGR2RGB),
-    "rgba8": (4, cv2.COLOR_RGBA2RGB),
-    "bgra8": (4, cv2.COLOR_BGRA2RGB),
-    "mono8": (1, cv2.COLOR_GRAY2RGB),
-    "yuv422": (2, cv2.COLOR_YUV2RGB_UYVY),
-    "uyvy": (2, cv2.COLOR_YUV2RGB_UYVY),
-    "yuv422_yuy2": (2, cv2.COLOR_YUV2RGB_YUY2),
-    "yuyv": (2, cv2.COLOR_YUV2RGB_YUY2),
-    # OpenCV names a Bayer pattern by its second row's second and third pixels.
-    "bayer_rggb8": (1, cv2.COLOR_BayerBG2RGB),
-    "bayer_bggr8": (1, cv2.COLOR_BayerRG2RGB),
-    "bayer_gbrg8": (1, cv2.COLOR_BayerGR2RGB),
-    "bayer_grbg8": (1, cv2.COLOR_BayerGB2RGB),
-}
-
-
-def rgb_of(message: Image | CompressedImage) -> np.ndarray:
-    data = np.frombuffer(message.data, np.uint8)
-    if isinstance(message, CompressedImage):
-        return decode_rgb(data, f"the '{message.format}' frame")
-    if message.encoding not in ENCODINGS:
-        raise InputError(f"encoding '{message.encoding}' is not one of {', '.join(ENCODINGS)}")
-    depth, conversion = ENCODINGS[message.encoding]
-    height, width, step = message.height, message.width, message.step
-    if not 0 < width * depth <= step or not 0 < height * step <= data.size:
-        raise InputError(
-            f"the frame is truncated: {data.size} bytes for {width}×{height}, step {step}"
-        )
-    if depth == 2 and width % 2:
-        raise InputError(f"a YUV 4:2:2 frame cannot be {width} pixels wide")
-    rows = data[: height * step].reshape(height, step)[:, : width * depth]
-    pixels = rows.reshape(height, width, depth)
-    return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
 
 
 def image_message(pixels: np.ndarray, header: Header) -> Image:

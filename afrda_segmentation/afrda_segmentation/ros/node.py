@@ -20,8 +20,9 @@ from std_msgs.msg import Float32, Header
 
 from afrda_segmentation import InputError, Segmentation, Segmenter
 from afrda_segmentation.drawing import overlay
+from afrda_segmentation.encodings import rgb_of
 from afrda_segmentation.frame_check import FrameCheck
-from afrda_segmentation.ros.messages import image_message, rgb_of
+from afrda_segmentation.ros.messages import image_message
 
 HOUSEKEEPING_PERIOD = 0.2
 SILENCE_LIMIT = 2.0

@@ -1,5 +1,7 @@
 """Random changes of view and light, driven by the caller's generator alone."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -8,18 +10,29 @@ from afrda_segmentation.images import resize_for_network
 LUMA = np.array([0.299, 0.587, 0.114])
 
 
-def random_view(
-    rgb: np.ndarray, labels: np.ndarray, width: int, height: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Crop, stretch and mirror, as cameras of other lenses and aspect ratios would."""
-    rows, columns = labels.shape
-    kept = np.minimum(rng.uniform(0.6, 1.1) * rng.uniform(0.85, 1.15, 2), 1)
-    kept_rows, kept_columns = np.ceil(kept * (rows, columns)).astype(int)
-    top, left = rng.integers(0, (rows - kept_rows, columns - kept_columns), endpoint=True)
-    window = np.s_[top : top + kept_rows, left : left + kept_columns]
-    rgb = resize_for_network(rgb[window], width, height)
-    labels = cv2.resize(labels[window], (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
-    return (cv2.flip(rgb, 1), cv2.flip(labels, 1)) if rng.random() < 0.5 else (rgb, labels)
+@dataclass(frozen=True)
+class View:
+    """A crop, stretched and perhaps mirrored, as cameras of other lenses and shapes would see."""
+
+    window: tuple[slice, slice] = (slice(None), slice(None))
+    mirrored: bool = False
+
+    @classmethod
+    def random(cls, shape: tuple[int, ...], rng: np.random.Generator) -> "View":
+        kept = np.minimum(rng.uniform(0.6, 1.1) * rng.uniform(0.85, 1.15, 2), 1)
+        rows, columns = np.ceil(kept * shape[:2]).astype(int)
+        top, left = rng.integers(0, (shape[0] - rows, shape[1] - columns), endpoint=True)
+        return cls((slice(top, top + rows), slice(left, left + columns)), rng.random() < 0.5)
+
+    def of_image(self, rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+        return self._flipped(resize_for_network(rgb[self.window], *size))
+
+    def of_labels(self, labels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+        nearest = cv2.INTER_NEAREST_EXACT
+        return self._flipped(cv2.resize(labels[self.window], size, interpolation=nearest))
+
+    def _flipped(self, pixels: np.ndarray) -> np.ndarray:
+        return cv2.flip(pixels, 1) if self.mirrored else pixels
 
 
 def random_light(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:

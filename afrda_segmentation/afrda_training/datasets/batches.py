@@ -1,37 +1,61 @@
-"""Training batches drawn from a recipe's sources."""
+"""Training batches, drawn by the caller's generator alone."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from afrda_training.datasets.augmentation import random_light, random_view
-from afrda_training.datasets.ycor import YcorFrames
-from afrda_training.recipe import Recipe
+from afrda_segmentation.images import read_rgb
+from afrda_training.adaptation.rare_classes import RareClasses
+from afrda_training.datasets.augmentation import View, random_light
+from afrda_training.datasets.sources import CheckedSource
+from afrda_training.recipe import Stage
 
 
-class BatchSampler:
-    def __init__(self, recipe: Recipe, data_root: Path) -> None:
-        self._recipe = recipe
-        self.sources = [
-            YcorFrames(data_root / source.root.expanduser(), source.split)
-            for source in recipe.sources
-        ]
-        weights = np.array([source.weight for source in recipe.sources])
+def _stacked(images: list[np.ndarray]) -> Tensor:
+    return torch.from_numpy(np.stack(images)).permute(0, 3, 1, 2).float()
+
+
+class LabelledBatches:
+    def __init__(self, sources: Sequence[CheckedSource], stage: Stage) -> None:
+        self._sources, self._stage = sources, stage
+        weights = np.array([source.weight for source in sources])
         self._cumulative_shares = np.cumsum(weights / weights.sum())[:-1]
+        temperature = stage.rare_class_temperature
+        self._rare = [
+            RareClasses(source.class_shares, temperature) if temperature else None
+            for source in sources
+        ]
 
     def draw(self, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
         """N×3×H×W values from 0 to 255, and N×H×W class indices."""
-        network, count = self._recipe.network, self._recipe.batch_size
+        network, count = self._stage.network, self._stage.batch_size
+        size = network.input_width, network.input_height
         # Every batch holds the sources in proportion, which keeps its statistics steady.
         positions = (np.arange(count) + rng.random()) / count
         images, label_maps = [], []
         for source in np.searchsorted(self._cumulative_shares, positions):
-            frames = self.sources[source]
-            rgb, labels = frames[int(rng.integers(len(frames)))]
-            rgb, labels = random_view(rgb, labels, network.input_width, network.input_height, rng)
-            images.append(random_light(rgb, rng))
-            label_maps.append(labels)
-        batch = torch.from_numpy(np.stack(images)).permute(0, 3, 1, 2).float()
-        return batch, torch.from_numpy(np.stack(label_maps)).long()
+            frames, rare = self._sources[source].frames, self._rare[source]
+            if rare:
+                rgb, labels, view = rare.draw(frames, rng)
+            else:
+                rgb, labels = frames[int(rng.integers(len(frames)))]
+                view = View.random(labels.shape, rng)
+            view = view if self._stage.augment else View()
+            rgb = view.of_image(rgb, size)
+            images.append(random_light(rgb, rng) if self._stage.augment else rgb)
+            label_maps.append(view.of_labels(labels, size))
+        return _stacked(images), torch.from_numpy(np.stack(label_maps)).long()
+
+
+def unlabelled_batch(frames: Sequence[Path], stage: Stage, rng: np.random.Generator) -> Tensor:
+    size = stage.network.input_width, stage.network.input_height
+    images = []
+    for index in rng.integers(len(frames), size=stage.batch_size):
+        rgb = read_rgb(frames[index])
+        images.append(
+            (View.random(rgb.shape, rng) if stage.augment else View()).of_image(rgb, size)
+        )
+    return _stacked(images)

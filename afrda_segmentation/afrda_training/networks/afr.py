@@ -1,5 +1,7 @@
 """Attentive Feature Refinement: equations 8 to 18 of the AFRDA paper."""
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -8,6 +10,12 @@ from afrda_training.networks.layers import resize
 
 GAUSSIAN_DEVIATION = 2.0
 GAUSSIAN_RADIUS = 6
+
+
+class Refinement(NamedTuple):
+    probe: Tensor  # class logits of the unrefined detail, stride 8, for the probe's own loss
+    cala: Tensor
+    uhfa: Tensor  # of the finest level
 
 
 def uncertainty(logits: Tensor) -> Tensor:
@@ -58,17 +66,18 @@ class FeatureRefinement(nn.Module):
         attention = self.spatial_attention(pooled + high_frequencies(pooled))
         return (attention * torch.exp(-context_uncertainty)).sigmoid()
 
-    def forward(self, pyramid: list[Tensor], context_logits: Tensor) -> tuple[list[Tensor], Tensor]:
-        """Return the refined pyramid, and the probe's logits for its own loss."""
+    def forward(
+        self, pyramid: list[Tensor], context_logits: Tensor
+    ) -> tuple[list[Tensor], Refinement]:
         probe_logits = self.probe(pyramid)
         detail_uncertainty = resize(uncertainty(probe_logits), context_logits.shape[-2:])
         class_attention = self.cala(context_logits, detail_uncertainty)
         context_uncertainty = uncertainty(context_logits)
         alpha = self.balance.sigmoid()
-        refined = []
+        refined, feature_attentions = [], []
         for level in pyramid:
             size = level.shape[-2:]
-            feature_attention = self.uhfa(level, resize(context_uncertainty, size))
-            attention = alpha * resize(class_attention, size) + (1 - alpha) * feature_attention
+            feature_attentions.append(self.uhfa(level, resize(context_uncertainty, size)))
+            attention = alpha * resize(class_attention, size) + (1 - alpha) * feature_attentions[-1]
             refined.append(level * (1 + attention))
-        return refined, probe_logits
+        return refined, Refinement(probe_logits, class_attention, feature_attentions[0])

@@ -1,9 +1,12 @@
 """Decoders over a four-level feature pyramid, finest level first."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn.functional import relu
 
 from afrda_training.networks.layers import Branch, BranchConv, resize
+
+DAFORMER_DILATIONS = (6, 12, 18)
 
 
 class _MergeStage(nn.Module):
@@ -40,6 +43,37 @@ class LightHead(nn.Module):
         for stage, level in zip(self.stages, pyramid[2::-1], strict=True):
             decoded = stage(decoded, level, branch)
         return self.classifier(relu(decoded))
+
+
+class DaformerHead(nn.Module):
+    """All levels at the finest stride, fused by separable convolutions of several dilations."""
+
+    def __init__(self, channels: list[int], class_count: int, width: int) -> None:
+        super().__init__()
+        joined = len(channels) * width
+        self.projections = nn.ModuleList(nn.Conv2d(count, width, 1) for count in channels)
+        self.local = BranchConv(joined, width)
+        self.spatial = nn.ModuleList(
+            BranchConv(joined, joined, 3, joined, dilation) for dilation in DAFORMER_DILATIONS
+        )
+        self.pointwise = nn.ModuleList(BranchConv(joined, width) for _ in DAFORMER_DILATIONS)
+        self.bottleneck = BranchConv((1 + len(DAFORMER_DILATIONS)) * width, width, 3)
+        self.dropout = nn.Dropout2d(0.1)
+        self.classifier = nn.Conv2d(width, class_count, 1)
+        nn.init.normal_(self.classifier.weight, std=0.01)
+
+    def forward(self, pyramid: list[Tensor], branch: Branch) -> Tensor:
+        size, levels = pyramid[0].shape[-2:], zip(self.projections, pyramid, strict=True)
+        joined = torch.cat([resize(project(level), size) for project, level in levels], dim=1)
+        views = [self.local(joined, branch)] + [
+            pointwise(relu(spatial(joined, branch)), branch)
+            for spatial, pointwise in zip(self.spatial, self.pointwise, strict=True)
+        ]
+        fused = relu(self.bottleneck(relu(torch.cat(views, dim=1)), branch))
+        return self.classifier(self.dropout(fused))
+
+
+HEADS = {"light": LightHead, "daformer": DaformerHead}
 
 
 class ScaleAttention(nn.Module):

@@ -23,9 +23,12 @@ class BranchConv(nn.Module):
     AFR scales detail features by up to two, so one running average would fit neither branch.
     """
 
-    def __init__(self, inputs: int, outputs: int, kernel: int = 1, groups: int = 1) -> None:
+    def __init__(
+        self, inputs: int, outputs: int, kernel: int = 1, groups: int = 1, dilation: int = 1
+    ) -> None:
         super().__init__()
-        self.conv = nn.Conv2d(inputs, outputs, kernel, 1, kernel // 2, groups=groups, bias=False)
+        padding = dilation * (kernel // 2)
+        self.conv = nn.Conv2d(inputs, outputs, kernel, 1, padding, dilation, groups, bias=False)
         self.norms = nn.ModuleList(nn.BatchNorm2d(outputs) for _ in Branch)
 
     def forward(self, features: Tensor, branch: Branch) -> Tensor:

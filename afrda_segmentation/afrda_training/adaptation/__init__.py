@@ -1,0 +1,1 @@
+"""Learning from frames without labels. A recipe can switch each part off."""

@@ -1,0 +1,108 @@
+"""Frames with class labels, whatever layout they came in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from PIL import Image, ImageOps
+from pydantic import Field, model_validator
+
+from afrda_segmentation import InputError
+from afrda_segmentation.images import read_rgb
+from afrda_segmentation.model_folder import SemanticClass
+from afrda_segmentation.settings import Settings
+
+IGNORED = 255
+Colour = tuple[int, int, int]
+
+
+class ClassSet(Settings):
+    classes: list[SemanticClass] = Field(min_length=2, max_length=IGNORED)
+    navigable: list[str] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _names_are_sound(self) -> Self:
+        names = self.names
+        if repeated := sorted({name for name in names if names.count(name) > 1}):
+            raise ValueError(f"the classes {repeated} are listed twice")
+        if unknown := sorted(set(self.navigable) - set(names)):
+            raise ValueError(f"navigable names {unknown}, but the classes are {names}")
+        if set(self.navigable) == set(names):
+            raise ValueError("every class is navigable, so nothing would stop the robot")
+        return self
+
+    @classmethod
+    def of(cls, colours: dict[str, Colour], navigable: list[str]) -> Self:
+        classes = [SemanticClass(name=name, colour=colour) for name, colour in colours.items()]
+        return cls(classes=classes, navigable=navigable)
+
+    @property
+    def names(self) -> list[str]:
+        return [entry.name for entry in self.classes]
+
+    @property
+    def navigable_ids(self) -> list[int]:
+        return [index for index, name in enumerate(self.names) if name in self.navigable]
+
+
+def read_mask(path: Path, colours: bool) -> np.ndarray:
+    """RGB colours, or else the stored grey levels or palette indices."""
+    try:
+        with Image.open(path) as stored:
+            upright = ImageOps.exif_transpose(stored)
+            pixels = np.asarray(upright.convert("RGB") if colours else upright)
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(f"{path} is damaged or is not an image: {error}") from error
+    if not colours and (pixels.ndim != 2 or pixels.dtype.kind not in "bui"):
+        raise InputError(f"{path} must be a palette or grey image, but its mode is {upright.mode}")
+    return pixels
+
+
+def labels_by_id(path: Path, class_of_id: dict[int, int]) -> np.ndarray:
+    stored = read_mask(path, colours=False)
+    table = np.array([class_of_id.get(value, -1) for value in range(256)] + [-1], np.int16)
+    labels = table.take(stored, mode="clip")
+    if labels.min() < 0:
+        raise InputError(f"{path} has the value {int(stored[labels < 0][0])}, which is no class's")
+    return labels.astype(np.uint8)
+
+
+def labels_by_colour(path: Path, class_of_colour: dict[Colour, int]) -> np.ndarray:
+    colours, digits = read_mask(path, colours=True), np.array([1 << 16, 1 << 8, 1], np.int32)
+    known, classes = np.array(sorted((digits @ key, to) for key, to in class_of_colour.items())).T
+    codes = colours @ digits
+    places = np.searchsorted(known, codes).clip(max=len(known) - 1)
+    if len(unknown := colours[known[places] != codes]):
+        raise InputError(f"{path} has the colour {tuple(unknown[0].tolist())}, which is no class's")
+    return classes.astype(np.uint8)[places]
+
+
+@dataclass(frozen=True)
+class LabelledFrames:
+    """Making one opens no image, so that a dataset can also serve as an unlabelled target."""
+
+    classes: ClassSet
+    pairs: list[tuple[Path, Path]]  # image, mask
+    read_labels: Callable[[Path], np.ndarray]
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __getitem__(self, index: int) -> tuple[np.ndarray, np.ndarray]:
+        """An RGB frame and its class indices, IGNORED where unlabelled."""
+        image, mask = self.pairs[index]
+        for path in (image, mask):
+            if not path.is_file():
+                raise InputError(f"{path} is part of a labelled frame, but does not exist")
+        rgb, labels = read_rgb(image), self.read_labels(mask)
+        if labels.shape != rgb.shape[:2]:
+            sizes = ["{1}×{0}".format(*pixels.shape) for pixels in (labels, rgb)]
+            raise InputError(f"{mask} is {sizes[0]}, but {image}, upright, is {sizes[1]}")
+        return rgb, labels
+
+    def class_shares(self, index: int) -> np.ndarray:
+        labels = self[index][1]
+        counts = np.bincount(labels.ravel(), minlength=IGNORED)
+        return counts[: len(self.classes.classes)] / labels.size

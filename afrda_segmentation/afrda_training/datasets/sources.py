@@ -1,0 +1,52 @@
+"""Opening labelled data in any of the known layouts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self, cast
+
+import numpy as np
+
+from afrda_segmentation import InputError
+from afrda_segmentation.console import progress
+from afrda_training.datasets import masks, rellis, rugd, ycor
+from afrda_training.datasets.labelled import LabelledFrames
+from afrda_training.recipe import DatasetFormat, Source
+
+READERS = {"masks": masks, "rugd": rugd, "rellis": rellis, "ycor": ycor}
+
+
+def format_of(root: Path) -> DatasetFormat:
+    if not root.is_dir():
+        raise InputError(f"{root}: no such folder")
+    for name, reader in READERS.items():
+        if reader.is_at(root):
+            return cast(DatasetFormat, name)
+    raise InputError(
+        f"{root} is no known dataset. It should hold {rugd.FRAMES}/ (RUGD), "
+        f"*/{rellis.LABELS}/ (RELLIS-3D), SPLIT/*/{ycor.IMAGE_FILE} (YCOR) "
+        f"or {masks.CLASS_FILE} (your own images and masks)."
+    )
+
+
+def open_source(source: Source, data_root: Path = Path()) -> LabelledFrames:
+    root = data_root / source.root.expanduser()
+    reader = READERS[format_of(root) if source.format == "auto" else source.format]
+    frames: LabelledFrames = reader.open_split(root, source.split)
+    if not len(frames):
+        raise InputError(f"split '{source.split}' of {root} has no frames")
+    return frames
+
+
+@dataclass(frozen=True)
+class CheckedSource:
+    frames: LabelledFrames
+    weight: float
+    class_shares: np.ndarray  # frames × classes
+
+    @classmethod
+    def of(cls, frames: LabelledFrames, weight: float) -> Self:
+        """Reads every frame, so that a bad one is named now and not hours into training."""
+        shares = np.array([*map(frames.class_shares, progress(range(len(frames)), "Checking"))])
+        if not shares.any():
+            raise InputError(f"no pixel is labelled in {frames.pairs[0][1]} or the masks beside it")
+        return cls(frames, weight, shares)

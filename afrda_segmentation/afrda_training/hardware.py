@@ -1,0 +1,35 @@
+"""The devices and processes that training runs on."""
+
+import sys
+from datetime import timedelta
+from pathlib import Path
+
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
+
+from afrda_training.recipe import Recipe
+
+NVIDIA_CARDS = Path("/proc/driver/nvidia/gpus")
+LONGEST_WAIT = timedelta(days=1)  # the others wait while the first process reads a recording
+
+
+def unused_gpu_warning(cards: Path = NVIDIA_CARDS) -> str:
+    if torch.cuda.is_available() or not any(cards.glob("*")):
+        return ""
+    cause = "cannot reach it" if torch.version.cuda else "was built without CUDA"
+    return (
+        f"warning: this machine has an NVIDIA GPU, but PyTorch {cause}, so training runs on the "
+        "CPU. See 'Training on a GPU' in docs/install.md."
+    )
+
+
+def start_accelerator(recipe: Recipe) -> Accelerator:
+    if warning := unused_gpu_warning():
+        print(warning, file=sys.stderr)
+    cuda = torch.cuda.is_available()
+    precision = "bf16" if recipe.precision == "bf16" else "no"
+    if cuda and recipe.precision == "auto":
+        precision = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    group = InitProcessGroupKwargs(timeout=LONGEST_WAIT)
+    sharing = DistributedDataParallelKwargs(find_unused_parameters=True)
+    return Accelerator(cpu=not cuda, mixed_precision=precision, kwargs_handlers=[group, sharing])

@@ -1,0 +1,105 @@
+"""Equation 7, one term at a time, so that only one batch's activations are held."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+import numpy as np
+from accelerate import Accelerator
+from torch import Tensor, nn
+
+from afrda_training.adaptation.ema import EmaTeacher
+from afrda_training.adaptation.feature_distance import anchored_ids, feature_distance
+from afrda_training.adaptation.pseudo_labels import pseudo_labels
+from afrda_training.adaptation.self_training import target_terms
+from afrda_training.datasets.batches import LabelledBatches, unlabelled_batch
+from afrda_training.datasets.sources import CheckedSource
+from afrda_training.losses import Batch, SegmentationLoss, class_weights
+from afrda_training.networks.afrda import Afrda, Logits
+from afrda_training.networks.crops import DetailCrops
+from afrda_training.networks.frozen import FeatureCache
+from afrda_training.recipe import Recipe
+
+
+@contextmanager
+def _statistics_kept(network: nn.Module) -> Iterator[None]:
+    """Masked frames look like nothing that the robot sees, so they leave no running statistics."""
+    norms = [module for module in network.modules() if isinstance(module, nn.BatchNorm2d)]
+    for norm in norms:
+        norm.track_running_stats = False
+    yield
+    for norm in norms:
+        norm.track_running_stats = True
+
+
+class Objective:
+    def __init__(
+        self,
+        recipe: Recipe,
+        sources: Sequence[CheckedSource],
+        target: Sequence[Path],
+        network: Afrda,
+        accelerator: Accelerator,
+    ) -> None:
+        self._recipe, self._target, self._accelerator = recipe, target, accelerator
+        self._batches = LabelledBatches(sources, recipe)
+        self._classes = classes = sources[0].frames.classes
+        if recipe.network.frozen and not recipe.augment and accelerator.device.type == "cpu":
+            network.cache = FeatureCache()
+        self.ema: EmaTeacher | None = None
+        self.adapts_from: int | None = None
+        if recipe.self_training and target:
+            self.ema = EmaTeacher(network, recipe.self_training.ema_momentum)
+            self.adapts_from = max(int(recipe.steps * recipe.self_training.source_only_share), 1)
+        if recipe.feature_distance:
+            self._anchored = anchored_ids(recipe.feature_distance, classes)
+            pretrained = Afrda(recipe.network, len(classes.classes), recipe.encoder_weights)
+            self._pretrained = pretrained.to(accelerator.device).eval()
+        weights = class_weights(sources, recipe.class_balance).to(accelerator.device)
+        self._segmentation_loss = SegmentationLoss(recipe, classes.navigable_ids, weights)
+        self._network = accelerator.prepare(network)
+
+    def backward(self, step: int, rng: np.random.Generator) -> dict[str, float]:
+        """Add this step's gradients to the network's, and return what there is to log."""
+        recipe, device = self._recipe, self._accelerator.device
+        # The last steps see what the robot will: whole frames and fixed batch statistics.
+        self._network.train(step < recipe.steps * (1 - recipe.whole_frame_share))
+        source = Batch.weighing(1.0, *(tensor.to(device) for tensor in self._batches.draw(rng)))
+        logits, loss = self._loss(source, rng)
+        logged = {"loss/source": loss.item()}
+        if recipe.feature_distance:
+            distance = recipe.feature_distance.weight * feature_distance(
+                logits.deepest_features, self._pretrained, source.rgb, source.labels, self._anchored
+            )
+            logged["loss/feature_distance"], loss = distance.item(), loss + distance
+        self._accelerator.backward(loss)
+        if self.adapts_from is not None and step >= self.adapts_from:
+            logged |= self._self_train(step - self.adapts_from, source, rng)
+        return logged
+
+    def _self_train(self, taken: int, source: Batch, rng: np.random.Generator) -> dict[str, float]:
+        settings, accelerator = self._recipe.self_training, self._accelerator
+        assert settings and self.ema
+        self.ema.update(taken)
+        rgb = unlabelled_batch(self._target, self._recipe, rng).to(accelerator.device)
+        with accelerator.autocast():
+            labels, quality = pseudo_labels(self.ema.logits(rgb), rgb.shape[2:], settings.confident)
+        shares = labels.flatten().bincount(minlength=len(self._classes.classes)) / labels.numel()
+        logged = {
+            "pseudo_labels/confident": quality,
+            "pseudo_labels/navigable": float(shares[self._classes.navigable_ids].sum()),
+        }
+        target = Batch.weighing(quality, rgb, labels)
+        for name, batch in target_terms(source, target, settings, rng).items():
+            with _statistics_kept(self._network) if name == "masked" else nullcontext():
+                _, loss = self._loss(batch, rng)
+            accelerator.backward(loss)
+            logged[f"loss/{name}"] = loss.item()
+        return logged
+
+    def _loss(self, batch: Batch, rng: np.random.Generator) -> tuple[Logits, Tensor]:
+        count, height, width = batch.labels.shape
+        cropped = self._recipe.detail_crops and self._network.training
+        crops = DetailCrops.random(count, height, width, rng) if cropped else None
+        logits = self._network(batch.rgb, crops)
+        return logits, self._segmentation_loss(logits, batch, crops)
