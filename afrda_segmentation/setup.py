@@ -7,7 +7,7 @@ setup(
     version="0.1.0",
     packages=find_packages(),
     package_data={
-        "afrda_segmentation": ["models/*/*"],
+        "afrda_segmentation": ["models/*/*", "ros/*.xml"],
         "afrda_training": ["recipes/*.yaml", "report/*.html"],
     },
     data_files=[

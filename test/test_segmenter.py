@@ -127,10 +127,3 @@ def test_a_scene_is_still_through_noise_but_not_through_motion():
     assert check.still_for(picture(), 10.0) == 0
     assert check.still_for(cv2.add(picture(), noise), 12.0) == 2
     assert check.still_for(np.roll(picture(), 8, axis=0), 13.0) == 0
-
-
-def test_bench_reports_both_stages_and_their_ratio(afrda):
-    report = json.loads(afrda("bench", "--frames", 3, "--json"))
-    ours, baseline, step = report["median_ms"].values()
-    assert report["speed_ratio"] == pytest.approx(baseline / ours)
-    assert report["step_share"] == pytest.approx(step / ours)

@@ -11,13 +11,14 @@ from rich.progress import track
 from rich.table import Table
 from typer import Exit, Option
 
+from afrda_bringup.bench.command import bench
 from afrda_segmentation import InputError
 from afrda_segmentation.console import JsonOption, ModelOption, new_app, run_app
 from afrda_segmentation.segment_files import segment
 from afrda_training.commands import evaluate, export, train
 
 app = new_app("Drive a Husky through a forest with one camera.")
-for command in (segment, train, evaluate, export):
+for command in (segment, train, evaluate, export, bench):
     app.command()(command)
 
 
@@ -100,34 +101,6 @@ def render(
         raise InputError(f"{out} is not empty. Choose another --out.")
     for seed in track(range(first_seed, first_seed + forests), "Rendering"):
         render_forest(seed, frames, out)
-
-
-@app.command()
-def bench(
-    model: ModelOption = None,
-    frames: Annotated[int, Option(min=1, help="Timed frames per stage.")] = 200,
-    endurance: Annotated[bool, Option("--endurance", help="Also plan a 2 km drive.")] = False,
-    as_json: JsonOption = False,
-) -> None:
-    """Time the segmenter against LR-ASPP MobileNetV3, and the planner, on 640×480 frames."""
-    from afrda_bringup.bench import run_bench, run_endurance
-
-    report = run_bench(model, frames)
-    report["endurance"] = run_endurance() if endurance else {}
-    if as_json:
-        print(json.dumps(report))
-        return
-    table = Table("640×480", "Median, ms", "99th percentile, ms")
-    for name, median in report["median_ms"].items():
-        table.add_row(name, f"{median:.1f}", f"{report['p99_ms'][name]:.1f}")
-    Console().print(table)
-    print(
-        f"The segmenter is {report['speed_ratio']:.2f}× as fast as the baseline "
-        f"({report['backend']}, {report['cores']} cores).\n"
-        f"A planning step in dense forest takes {report['step_share']:.2f}× the segmenter's time."
-    )
-    for metres, cost in report["endurance"].items():
-        print(f"After {metres} m: {cost['median_ms']:.2f} ms a step, {cost['state_bytes']:,} bytes")
 
 
 def main() -> None:

@@ -1,2 +1,6 @@
 class InputError(ValueError):
     """Something the user supplied cannot be used. The message names the cause."""
+
+
+class BackendError(InputError):
+    """A back end cannot run on this machine, or has stopped giving right answers."""

@@ -53,8 +53,15 @@ def write_image(path: Path, image: np.ndarray) -> None:
     path.write_bytes(cv2.imencode(path.suffix, pixels)[1].tobytes())
 
 
-def resize_for_network(rgb: np.ndarray, width: int, height: int) -> np.ndarray:
+def resizing_steps(size: tuple[int, int], wanted: tuple[int, int]) -> list[tuple[int, int]]:
     """Halve large frames first, since bilinear sampling alone would skip thin trunks."""
-    while rgb.shape[1] >= 2 * width and rgb.shape[0] >= 2 * height:
-        rgb = cv2.resize(rgb, (rgb.shape[1] // 2, rgb.shape[0] // 2))
-    return cv2.resize(rgb, (width, height))
+    steps = []
+    while size[0] >= 2 * wanted[0] and size[1] >= 2 * wanted[1]:
+        steps.append(size := (size[0] // 2, size[1] // 2))
+    return [*steps, wanted]
+
+
+def resize_for_network(rgb: np.ndarray, width: int, height: int) -> np.ndarray:
+    for size in resizing_steps((rgb.shape[1], rgb.shape[0]), (width, height)):
+        rgb = cv2.resize(rgb, size)
+    return rgb

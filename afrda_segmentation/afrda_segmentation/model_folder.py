@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import Field, JsonValue, model_validator
 
 from afrda_segmentation.errors import InputError
 from afrda_segmentation.files import replacing
+from afrda_segmentation.images import read_rgb
 from afrda_segmentation.settings import Settings, read_settings
 
 SHIPPED_MODEL = Path(__file__).parent / "models" / "forest-small"
@@ -56,6 +58,22 @@ def read_manifest(folder: Path) -> Manifest:
             "'afrda export' makes one from a training run."
         )
     return read_settings(folder / MANIFEST_FILE, Manifest)
+
+
+def read_self_check(folder: Path, manifest: Manifest) -> tuple[np.ndarray, np.ndarray]:
+    """The sample, and the probabilities that PyTorch gave for it."""
+    sample = read_rgb(folder / SAMPLE_FILE)
+    try:
+        expected = np.load(folder / EXPECTED_FILE)
+    except (ValueError, EOFError) as error:
+        raise InputError(f"{folder / EXPECTED_FILE} is damaged") from error
+    described = (manifest.input_height, manifest.input_width, len(manifest.classes))
+    if described != (*sample.shape[:2], len(expected)):
+        raise InputError(
+            f"{folder}: the manifest's input size or class count is not the graph's, "
+            f"which takes {sample.shape[1]}×{sample.shape[0]} and has {len(expected)} classes"
+        )
+    return sample, expected
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:

@@ -55,7 +55,7 @@ def segment(
     existing = [path for pair in targets.values() for path in pair if path.exists()]
     if existing and not overwrite:
         raise InputError(f"{existing[0]} exists. Add --overwrite, or choose another --out.")
-    segmenter, failures = Segmenter(model), 0
+    segmenter, failures = Segmenter(model, "onnxruntime"), 0  # TensorRT builds engines per size
     for image in progress(targets, "Segmenting"):
         try:
             rgb = read_rgb(image)

@@ -12,12 +12,12 @@ import torch
 from torch import Tensor, nn
 
 from afrda_segmentation import InputError, model_folder
-from afrda_segmentation.backends import OnnxRuntimeBackend
+from afrda_segmentation.backends.cpu import OnnxRuntimeBackend
 from afrda_segmentation.files import new_folder
 from afrda_segmentation.images import write_image
 from afrda_training.checkpoint import Checkpoint
 from afrda_training.networks.afrda import Afrda
-from afrda_training.networks.layers import resize
+from afrda_training.networks.layers import class_probabilities, resize
 
 EXPORT_TOLERANCE = 1e-3
 OPSET = 18
@@ -32,7 +32,7 @@ class Deployed(nn.Module):
 
     def forward(self, rgb: Tensor) -> Tensor:
         logits = self.network(rgb.permute(0, 3, 1, 2).float()).fused
-        return resize(logits, (rgb.shape[1] // 2, rgb.shape[2] // 2)).softmax(dim=1)
+        return class_probabilities(resize(logits, (rgb.shape[1] // 2, rgb.shape[2] // 2)))
 
 
 def write_graph(module: nn.Module, example: Tensor, path: Path) -> None:
@@ -102,7 +102,9 @@ def export_run(run: Path, out: Path) -> float:
         np.save(folder / model_folder.EXPECTED_FILE, expected.astype(np.float16))
         model_folder.write_manifest(folder, manifest)
         write_graph(deployed, example, folder / model_folder.GRAPH_FILE)
-        actual = OnnxRuntimeBackend(folder / model_folder.GRAPH_FILE).probabilities(sample)
+        actual = OnnxRuntimeBackend(folder / model_folder.GRAPH_FILE, manifest).probabilities(
+            sample
+        )
         difference = float(np.abs(actual - expected).max())
         if not difference <= EXPORT_TOLERANCE:
             raise InputError(f"the exported graph differs from PyTorch by {difference:.2g}")

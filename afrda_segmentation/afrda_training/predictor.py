@@ -6,7 +6,7 @@ from torch import Tensor
 
 from afrda_segmentation import Segmentation
 from afrda_segmentation.images import resize_for_network
-from afrda_segmentation.segmenter import interpret
+from afrda_segmentation.segmentation import interpret
 from afrda_training.checkpoint import Checkpoint
 from afrda_training.export import Deployed, manifest_of
 

@@ -18,7 +18,9 @@ def clamp(value: float, low: float, high: float) -> float:
 
 
 def directions(bearings: ArrayLike) -> np.ndarray:
-    return np.stack([np.cos(bearings), np.sin(bearings)], axis=-1)
+    vectors = np.empty((*np.shape(bearings), 2))
+    vectors[..., 0], vectors[..., 1] = np.cos(bearings), np.sin(bearings)
+    return vectors
 
 
 def require_finite(instance: Any, positive: tuple[str, ...] = ()) -> None:
@@ -171,7 +173,8 @@ class Camera:
         right, down, depth = axes[:, :2] @ points.reshape(-1, 2).T - (axes @ self.position)[:, None]
         depth[depth < 1e-3] = np.nan
         right, down = self._distort(right / depth, down / depth)
-        pixels = np.column_stack([right * self.fx + self.cx, down * self.fy + self.cy])
+        pixels = np.empty((len(depth), 2))
+        pixels[:, 0], pixels[:, 1] = right * self.fx + self.cx, down * self.fy + self.cy
         return pixels.reshape(points.shape)
 
     def contains(self, pixels: np.ndarray) -> np.ndarray:

@@ -34,12 +34,21 @@ class Grid:
         return self.window(np.array([(-reach, -reach), (reach, reach)]) + pose[:2])
 
     def cells(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        indices = (np.rint(points / CELL) - self._centre + HALF_CELLS).astype(int).clip(0, SIDE - 1)
-        return indices[..., 1], indices[..., 0]
+        # An axis at a time: NumPy is slow to broadcast over a last axis of two.
+        x, y = (
+            np.rint(points[..., axis] / CELL) + (HALF_CELLS - self._centre[axis]) for axis in (0, 1)
+        )
+        rows, columns = (np.minimum(np.maximum(axis, 0), SIDE - 1).astype(int) for axis in (y, x))
+        return rows, columns
 
     def window(self, points: np.ndarray) -> tuple[slice, slice]:
-        rows, columns = self.cells(points)
-        return slice(rows.min(), rows.max() + 1), slice(columns.min(), columns.max() + 1)
+        def span(axis: int) -> slice:
+            ends = points[..., axis].min(), points[..., axis].max()
+            offset = HALF_CELLS - self._centre[axis]
+            first, last = (int(clamp(round(end / CELL) + offset, 0, SIDE - 1)) for end in ends)
+            return slice(first, last + 1)
+
+        return span(1), span(0)
 
     def cover(self, polygon: np.ndarray) -> tuple[tuple[slice, slice], np.ndarray]:
         """A window of the grid, and which of its cells the polygon covers."""

@@ -12,6 +12,7 @@ from povnav_planner.settings import Settings
 REACTION_TIME = 0.2  # allowed on top of the frame period, for delay that nothing reports
 WATCHDOG_TIME = 0.4
 EDGE_INSET = 0.04  # a cell that the footprint only grazes says nothing about what it drives on
+ALONG_THE_EDGE = np.linspace(0, 1, 9)
 OBSTACLE, UNSEEN, UNSEEN_BEHIND = (
     "an obstacle is within stopping distance",
     "the ground ahead is unseen",
@@ -61,8 +62,10 @@ class Guard:
             return ""
         corners = self.robot.corners(EDGE_INSET) @ (1, 1j)
         leading = corners[[0, 3]] if command.linear >= 0 else corners[[1, 2]]
-        swept = centres + turns * np.concatenate([np.linspace(leading[0], leading[1], 9), corners])
-        if self.is_free(np.stack([swept.real, swept.imag], axis=-1)).all():
+        swept = centres + turns * np.concatenate(
+            [leading[0] + (leading[1] - leading[0]) * ALONG_THE_EDGE, corners]
+        )
+        if self.is_free(swept[..., None].view(float)).all():
             return ""
         return UNSEEN if command.linear >= 0 else UNSEEN_BEHIND
 

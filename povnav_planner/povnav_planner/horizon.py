@@ -7,7 +7,7 @@ image along lines that are straight on the ground, which keeps a trunk on its ow
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -42,7 +42,7 @@ class Horizon:
     def obstacles(self) -> np.ndarray:
         return self.points(self.far[self.blocked], self.blocked)
 
-    @property
+    @cached_property
     def too_close(self) -> np.ndarray:
         """Rays blocked from their first pixel: the obstacle's foot is somewhere out of view."""
         return self.blocked & (self.far <= self.near)
@@ -68,7 +68,7 @@ class Horizon:
 
     def stretches(self, chosen: np.ndarray) -> np.ndarray:
         """A number for each ray, which neighbouring chosen rays of like range share."""
-        breaks = np.abs(np.diff(self.far, prepend=0)) > DEPTH_BREAK
+        breaks = np.abs(self.far - np.append(0, self.far[:-1])) > DEPTH_BREAK
         return np.cumsum(breaks | ~chosen)
 
     def widths(self, chosen: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from povnav_planner.movers import Movers
 from povnav_planner.settings import Settings
 
 MAX_HIDDEN_DEPTH = 0.7  # until its far side is seen, an obstacle is as deep as it is wide
+HIDDEN_SHARES = np.linspace(0, 1, 14)
 PITCH_DOUBT = 0.02  # a view clears nothing that this error in pitch could explain
 NOD_BETWEEN_FRAMES = 0.05  # two sightings this far apart in pitch may be of one thing
 HILL_AHEAD = 0.18  # a rise of 10°, on which a tree seems farther than it is
@@ -50,21 +51,23 @@ class Memory(GroundMap):
         depths = np.minimum(horizon.widths(horizon.blocked)[lasting], MAX_HIDDEN_DEPTH)
         # Beyond a crest the ground falls away, and what stands there is farther than it seems.
         depths += np.minimum(horizon.range_error(slope)[lasting], MAX_HIDDEN_DEPTH)
-        behind = horizon.far[lasting, None] + depths[:, None] * np.linspace(0, 1, 14)
+        behind = horizon.far[lasting, None] + depths[:, None] * HIDDEN_SHARES
         self.block_unless_ever_free(pose.to_world(horizon.points(behind, lasting)), DISTANT)
         window, underneath = self.grid.cover(pose.to_world(self._robot.corners(CELL / 2)))
         self.free_at[window][underneath] = stamp
         self.blocked[window][underneath] = False
 
     def _clear_view(self, horizon: Horizon, pose: Pose) -> None:
+        near_edge = horizon.points(horizon.near)
+
         def fan(far: np.ndarray) -> np.ndarray:
-            edges = [horizon.points(horizon.near), horizon.points(np.maximum(far, horizon.near))]
-            return pose.to_world(np.vstack([edges[0], edges[1][::-1]]))
+            far_edge = horizon.points(np.maximum(far, horizon.near))
+            return pose.to_world(np.concatenate([near_edge, far_edge[::-1]]))
 
         if horizon.too_close.all():
             return
         # Shortening each ray to its neighbours keeps the fan's edges out of thin obstacles.
-        padded = np.pad(horizon.far, 1, mode="edge")
+        padded = np.concatenate([horizon.far[:1], horizon.far, horizon.far[-1:]])
         far = np.minimum.reduce([padded[:-2], padded[1:-1], padded[2:]])
         window, free = self.grid.cover(fan(far))
         self.free_at[window][free] = self.now

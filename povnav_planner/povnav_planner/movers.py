@@ -11,7 +11,8 @@ from povnav_planner.horizon import Horizon
 WIDTH, DEPTHS = 0.3, np.array([0.08, 0.16, 0.24])
 NEAR, TRACKED_RANGE = 2.5, 3.5
 LINGERS, COMPANY_TIME = 3.0, 30.0  # seconds for which someone out of view is near, or about
-TRACK_TIME, FEWEST_STEPS, LONGEST_STEP = 0.55, 3, 0.5  # seconds; frames; metres
+SHORTEST_TRACK, TRACK_TIME, FEWEST_STEPS = 0.25, 0.55, 3  # seconds; frames
+FASTEST = 5.0  # m/s; a longer leap between frames is flicker, or something else
 CROSSING_SPEED, CROSSING_SHIFT = 0.4, 0.2  # across the line of sight: m/s, metres
 IN_THE_WAY = 0.9  # metres from the robot's centre line
 LOST_TIME, PAUSE_TIME = 0.8, 7.0  # seconds of giving way: to someone gone, and someone standing
@@ -37,10 +38,19 @@ class Movers:
     def observe(self, ground: GroundMap, horizon: Horizon, pose: Pose) -> None:
         """Call before the view is entered in the map."""
         self._now = ground.now
+        self._look_for_people(ground, horizon, pose)
+        since = self._now - self._crossed_at
+        self.in_the_way = self._crossed_the_way and (
+            since < LOST_TIME or (since < PAUSE_TIME and self._still_there(ground, pose))
+        )
+
+    def _look_for_people(self, ground: GroundMap, horizon: Horizon, pose: Pose) -> None:
         rays = np.flatnonzero(horizon.blocked & ~horizon.too_close & (horizon.far < TRACKED_RANGE))
         inside = pose.to_world(horizon.points(horizon.far[rays, None] + DEPTHS, rays))
         on_free, on_empty = np.zeros((2, len(horizon.far)), bool)
         on_free[rays] = ground.was_free(inside).all(axis=1)
+        if not on_free.any():
+            return
         on_empty[rays] = ground.once_empty[ground.grid.cells(inside)].all(axis=1)
         if horizon.widths(on_empty & (horizon.far < NEAR)).max() > WIDTH:
             self._near_at = self._now
@@ -48,10 +58,6 @@ class Movers:
             stretches = horizon.stretches(on_free)
             widest = on_free & (stretches == stretches[widths.argmax()])
             self._follow(horizon.points(horizon.far[widest], widest).mean(axis=0), horizon, pose)
-        since = self._now - self._crossed_at
-        self.in_the_way = self._crossed_the_way and (
-            since < LOST_TIME or (since < PAUSE_TIME and self._still_there(ground, pose))
-        )
 
     def _still_there(self, ground: GroundMap, pose: Pose) -> bool:
         place = ground.grid.window(self._crossed_where + np.array([[-WIDTH], [WIDTH]]))
@@ -63,10 +69,10 @@ class Movers:
         track = self._track
         while track and track[0][0] < self._now - TRACK_TIME:
             track.popleft()
-        if track and abs(person - track[-1][2]) > LONGEST_STEP:
+        if track and abs(person - track[-1][2]) > FASTEST * (self._now - track[-1][0]):
             track.clear()
         track.append((self._now, camera, person))
-        if len(track) <= FEWEST_STEPS:
+        if len(track) <= FEWEST_STEPS or self._now - track[0][0] < SHORTEST_TRACK:
             return
         stamps, cameras, people = np.array(track).T
         leftwards = ((people - cameras[0]) / np.exp(1j * np.angle(people[0] - cameras[0]))).imag

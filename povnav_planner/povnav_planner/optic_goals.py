@@ -9,6 +9,7 @@ from povnav_planner.geometry import Camera, directions
 from povnav_planner.horizon import MAX_RANGE, Horizon
 
 CANDIDATE_STEP = math.radians(2)
+ALONG_THE_PATH = np.linspace(0, 1, 80)[:, None]
 RADIANS_PER_FULL_PROGRESS = 1.5  # the deviation that is worth paying for a wholly open path
 
 
@@ -79,7 +80,7 @@ def visual_path(
     goal: SubGoal, width: float, camera: Camera, navigable: np.ndarray
 ) -> tuple[tuple[float, float] | None, np.ndarray]:
     """The HOG's pixel, and the outline of the robot-wide strip that leads to it."""
-    centres = np.linspace(0, 1, 80)[:, None] * goal.point
+    centres = ALONG_THE_PATH * goal.point
     pixels = camera.project(centres)
     usable = np.flatnonzero(camera.contains(pixels))
     columns, rows = np.rint(pixels[usable]).astype(int).T

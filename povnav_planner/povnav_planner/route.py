@@ -26,6 +26,7 @@ STALL_COST, STALL_RADIUS = 8.0, 0.5
 LOYALTY = 0.9  # the last route is cheaper, so that the robot keeps to one side of a tree
 MIN_LOOKAHEAD, MAX_LOOKAHEAD = 0.4, 4.0
 SHORTCUT_SLACK = 1.02
+ALONG_A_LINE = np.linspace(0, 1, 32)[:, None]
 
 
 def _clearance(blocked: np.ndarray) -> np.ndarray:
@@ -80,7 +81,7 @@ class Router:
         steps = np.linalg.norm(np.diff(ahead, axis=0, prepend=here[None]), axis=1)
         by_route = np.cumsum(steps * self._costs[self._nodes(ahead)])
         distances = np.linalg.norm(ahead - here, axis=1)
-        lines = here + (ahead - here)[:, None] * np.linspace(0, 1, 32)[:, None]
+        lines = here + (ahead - here)[:, None] * ALONG_A_LINE
         straight = np.minimum(self._costs[self._nodes(lines)], 1e6).mean(axis=1) * distances
         good = (straight <= SHORTCUT_SLACK * by_route) | (distances < MIN_LOOKAHEAD)
         return np.asarray(ahead[np.flatnonzero(good).max(initial=0)])
@@ -153,8 +154,9 @@ class Router:
 
     def _nodes(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         last = self._costs.shape[0] - 1
-        indices = np.rint((points - self._origin) / NODE).clip(0, last).astype(int)
-        return indices[..., 1], indices[..., 0]
+        x, y = (np.rint((points[..., axis] - self._origin[axis]) / NODE) for axis in (0, 1))
+        rows, columns = (np.minimum(np.maximum(axis, 0), last).astype(int) for axis in (y, x))
+        return rows, columns
 
     def _node(self, point: np.ndarray) -> tuple[int, int]:
         row, column = self._nodes(point)

@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
+import cv2
 import numpy as np
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -23,6 +24,7 @@ from afrda_segmentation.drawing import overlay
 from afrda_segmentation.encodings import rgb_of
 from afrda_segmentation.frame_check import FrameCheck
 from afrda_segmentation.ros.messages import image_message
+from afrda_segmentation.ros.middleware import offer_fast_dds_profile
 
 HOUSEKEEPING_PERIOD = 0.2
 SILENCE_LIMIT = 2.0
@@ -33,9 +35,11 @@ class SegmentationNode(Node):
         super().__init__("segmentation")
         self._segmenter = Segmenter(
             self._option("model", "", "A model folder; empty for the shipped model") or None,
-            self._option("backend", "auto", "auto or onnxruntime"),
+            self._option("backend", "auto", "auto, tensorrt or onnxruntime"),
             self._option("threads", 0, "CPU threads; 0 for one a core, up to four") or None,
         )
+        backend, reason = self._segmenter.backend.name, self._segmenter.backend_reason
+        self.get_logger().info(f"using {backend}, because {reason}")
         self._check = FrameCheck()
         self._masks, self._classes, self._overlays = (
             self.create_publisher(Image, topic, 1)
@@ -113,6 +117,7 @@ class SegmentationNode(Node):
         self._problem = problem
         values = {
             "backend": self._segmenter.backend.name,
+            "backend_reason": self._segmenter.backend_reason,
             "milliseconds": f"{self._milliseconds:.1f}",
         }
         status = DiagnosticStatus(
@@ -126,6 +131,8 @@ class SegmentationNode(Node):
 
 
 def main() -> None:
+    cv2.setNumThreads(1)  # its idle workers would spin against the network and the planner
+    offer_fast_dds_profile()
     try:
         rclpy.init()
         node = SegmentationNode()

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from afrda_training.networks.layers import resize
+from afrda_training.networks.layers import class_probabilities, resize
 
 GAUSSIAN_DEVIATION = 2.0
 GAUSSIAN_RADIUS = 6
@@ -20,7 +20,7 @@ class Refinement(NamedTuple):
 
 def uncertainty(logits: Tensor) -> Tensor:
     """One minus the likeliest class's probability. It steers attention and carries no gradient."""
-    return 1 - logits.detach().softmax(dim=1).amax(dim=1, keepdim=True)
+    return 1 - class_probabilities(logits.detach()).amax(dim=1, keepdim=True)
 
 
 def _smoothing_matrix(length: int, like: Tensor) -> Tensor:

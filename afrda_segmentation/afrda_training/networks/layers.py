@@ -17,6 +17,12 @@ def resize(maps: Tensor, size: tuple[int, ...]) -> Tensor:
     return functional.interpolate(maps, size=size, mode="bilinear", align_corners=False)
 
 
+def class_probabilities(logits: Tensor) -> Tensor:
+    """Softmax over classes, spelt out: ONNX Runtime's own is ten times slower on this axis."""
+    odds = (logits - logits.amax(dim=1, keepdim=True)).exp()
+    return odds / odds.sum(dim=1, keepdim=True)
+
+
 class BranchConv(nn.Module):
     """A convolution shared by both branches, with batch statistics kept per branch.
 

@@ -82,7 +82,7 @@ def _write_report(
     device: torch.device,
 ) -> None:
     after = Predictor(Checkpoint.load(run), device)
-    models: dict[str, Model] = {SHIPPED: Segmenter()}
+    models: dict[str, Model] = {SHIPPED: Segmenter(backend="onnxruntime")}
     models |= {BEFORE: Predictor(_before(run, teacher), device)} if frames else {}
     models[AFTER] = after
     shifts = _shifts(models[BEFORE], after, frames) if frames else []

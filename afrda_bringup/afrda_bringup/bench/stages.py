@@ -1,4 +1,4 @@
-"""Speeds as ratios within one run: the segmenter to a well-known network, the planner to it."""
+"""Each stage in one process: the segmenter against a well-known network, the planner against it."""
 
 import os
 import pickle
@@ -14,8 +14,11 @@ import torch
 from torch import Tensor, nn
 from torchvision.models.segmentation import lraspp_mobilenet_v3_large
 
+from afrda_bringup.bench.machine import hardware, resident_megabytes
 from afrda_segmentation import Segmenter
-from afrda_segmentation.backends import cpu_session
+from afrda_segmentation.backends.cpu import OnnxRuntimeBackend, cpu_session
+from afrda_segmentation.images import resize_for_network
+from afrda_segmentation.segmentation import interpret
 from afrda_simulation.flat.mission import Simulation
 from afrda_simulation.flat.suites import long_mission, make_mission
 from afrda_training.export import write_graph
@@ -49,8 +52,28 @@ def _milliseconds(stages: dict[str, Callable[[], object]], count: int) -> dict[s
     return times
 
 
-def run_bench(model: Path | None, frames: int) -> dict[str, Any]:
-    segmenter = Segmenter(model)
+def _parts(segmenter: Segmenter, rgb: np.ndarray) -> dict[str, Callable[[], object]]:
+    """On a GPU, resizing and deciding are inside one CUDA graph, and cannot be timed apart."""
+    manifest, backend = segmenter.manifest, segmenter.backend
+    size = manifest.input_width, manifest.input_height
+    resized = resize_for_network(rgb, *size)
+    probabilities = backend.probabilities(resized)
+    network: dict[str, Callable[[], object]] = {
+        "of which the network": lambda: backend.probabilities(resized)
+    }
+    if not isinstance(backend, OnnxRuntimeBackend):
+        return network
+    return {
+        "of which resizing": lambda: resize_for_network(rgb, *size),
+        **network,
+        "of which deciding": lambda: interpret(probabilities, manifest, (WIDTH, HEIGHT)),
+    }
+
+
+def run_stages(model: Path | None, backend: str, frames: int) -> dict[str, Any]:
+    without = resident_megabytes(os.getpid())
+    segmenter = Segmenter(model, backend)
+    megabytes = resident_megabytes(os.getpid()) - without
     coarse = np.random.default_rng(0).integers(0, 256, (HEIGHT // 4, WIDTH // 4, 3), np.uint8)
     rgb = cv2.resize(coarse, (WIDTH, HEIGHT))
     tensor = np.ascontiguousarray(rgb.transpose(2, 0, 1)[None], np.float32) / 255
@@ -60,6 +83,7 @@ def run_bench(model: Path | None, frames: int) -> dict[str, Any]:
         baseline = cpu_session(graph)
     stages = {
         SEGMENT: lambda: segmenter.segment(rgb),
+        **_parts(segmenter, rgb),
         BASELINE: lambda: baseline.run(None, {"rgb": tensor}),
     }
     times = _milliseconds(stages, frames)
@@ -68,7 +92,10 @@ def run_bench(model: Path | None, frames: int) -> dict[str, Any]:
     times[STEP] = [1000 * seconds for seconds in drive.step_seconds]
     return {
         "cores": len(os.sched_getaffinity(0)),
+        "hardware": hardware(),
         "backend": segmenter.backend.name,
+        "backend_reason": segmenter.backend_reason,
+        "segmenter_megabytes": megabytes,
         "median_ms": {name: float(np.median(values)) for name, values in times.items()},
         "p99_ms": {name: float(np.percentile(values, 99)) for name, values in times.items()},
         "speed_ratio": float(np.median(times[BASELINE]) / np.median(times[SEGMENT])),

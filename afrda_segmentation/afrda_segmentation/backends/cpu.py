@@ -1,22 +1,17 @@
-"""Runtimes that execute a model folder's graph."""
+"""ONNX Runtime on the CPU."""
 
 import os
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 import onnxruntime
 
-from afrda_segmentation.errors import InputError
+from afrda_segmentation.errors import BackendError, InputError
+from afrda_segmentation.images import resize_for_network
+from afrda_segmentation.model_folder import Manifest
+from afrda_segmentation.segmentation import Segmentation, interpret
 
 MAX_THREADS = 4
-
-
-class Backend(Protocol):
-    name: str
-
-    def probabilities(self, rgb: np.ndarray) -> np.ndarray:
-        """Map uint8 RGB at the model's input size to classes × rows × columns."""
 
 
 def cpu_session(graph: Path, threads: int | None = None) -> onnxruntime.InferenceSession:
@@ -29,18 +24,22 @@ def cpu_session(graph: Path, threads: int | None = None) -> onnxruntime.Inferenc
 
 class OnnxRuntimeBackend:
     name = "onnxruntime"
+    tolerance = 0.01
 
-    def __init__(self, graph: Path, threads: int | None = None) -> None:
+    def __init__(self, graph: Path, manifest: Manifest, threads: int | None = None) -> None:
+        self._manifest = manifest
         try:
             self._session = cpu_session(graph, threads)
         except Exception as error:  # ONNX Runtime's errors share no narrower base class.
             raise InputError(f"{graph} cannot be loaded: {error}") from error
 
     def probabilities(self, rgb: np.ndarray) -> np.ndarray:
-        return np.asarray(self._session.run(None, {"rgb": rgb[None]})[0][0])
+        try:
+            return np.asarray(self._session.run(None, {"rgb": rgb[None]})[0][0])
+        except Exception as error:
+            raise BackendError(f"ONNX Runtime failed: {error}") from error
 
-
-def open_backend(name: str, graph: Path, threads: int | None) -> Backend:
-    if name not in ("auto", OnnxRuntimeBackend.name):
-        raise InputError(f"unknown back end '{name}': choose 'auto' or 'onnxruntime'")
-    return OnnxRuntimeBackend(graph, threads)
+    def segment(self, rgb: np.ndarray) -> Segmentation:
+        manifest = self._manifest
+        resized = resize_for_network(rgb, manifest.input_width, manifest.input_height)
+        return interpret(self.probabilities(resized), manifest, (rgb.shape[1], rgb.shape[0]))

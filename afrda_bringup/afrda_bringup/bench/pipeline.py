@@ -1,0 +1,181 @@
+"""The real nodes in their own processes, fed by a stand-in for the camera and the base."""
+
+import bisect
+import itertools
+import tempfile
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import rclpy
+from geometry_msgs.msg import PoseStamped, TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
+
+from afrda_bringup import stack
+from afrda_bringup.bench.machine import resident_megabytes
+from afrda_bringup.processes import Processes
+from afrda_segmentation import Segmenter
+from afrda_segmentation.ros.messages import image_message
+from afrda_simulation.gazebo.husky import CAMERA
+from afrda_simulation.gazebo.server import isolate_simulation
+from afrda_simulation.scenery.textures import forest_floor
+from povnav_planner.ros.messages import seconds
+
+DISTINCT_FRAMES = 7  # a prime, so that dropping every nth frame does not look like a frozen camera
+ODOMETRY_PERIOD, GOAL_PERIOD, GOAL_AHEAD = 0.02, 2.0, 50.0
+START_UP, WARM_UP, DRAIN = 120.0, 3.0, 0.5  # seconds
+
+
+@dataclass(frozen=True)
+class Load:
+    rate: float
+    size: tuple[int, int]
+    seconds: float
+    reliable: bool = True
+
+
+def _frames(size: tuple[int, int], segmenter: Segmenter) -> list[Image]:
+    """The views of a forest floor that the model finds most open, so that the planner drives."""
+    floor = forest_floor(np.random.default_rng(0), grassiness=0.5, size=1024).astype(np.uint8)
+    views = [
+        floor[top:, left:][:480, :640] for top in range(0, 540, 90) for left in range(0, 380, 90)
+    ]
+    views.sort(key=lambda view: -segmenter.segment(view).navigability[160:].mean())
+    return [image_message(cv2.resize(view, size), Header()) for view in views[:DISTINCT_FRAMES]]
+
+
+class _Drivers:
+    def __init__(
+        self, namespace: str, load: Load, frames: list[Image], context: rclpy.Context
+    ) -> None:
+        self.node = node = rclpy.create_node("bench", namespace=namespace, context=context)
+        self._executor = SingleThreadedExecutor(context=context)
+        self._executor.add_node(node)
+        self._frames, self._camera = itertools.cycle(frames), CAMERA.resized(*load.size)
+        delivery = ReliabilityPolicy.RELIABLE if load.reliable else ReliabilityPolicy.BEST_EFFORT
+        self._images = node.create_publisher(
+            Image, stack.IMAGE_TOPIC, QoSProfile(depth=5, reliability=delivery)
+        )
+        self._infos = node.create_publisher(CameraInfo, stack.CAMERA_INFO_TOPIC, 1)
+        self._odometry = node.create_publisher(Odometry, "platform/odom/filtered", 5)
+        self._goals = node.create_publisher(PoseStamped, "goal_pose", 1)
+        self._x = self._speed = 0.0
+        self.sent: list[float] = []
+        self.masks: list[tuple[float, float]] = []  # the frame's stamp, and when it was published
+        self.commands: list[tuple[float, float, float]] = []  # stamp, arrival, speed
+        node.create_subscription(Image, "navigability", self._on_mask, 10)
+        node.create_subscription(TwistStamped, "cmd_vel", self._on_command, 100)
+        node.create_timer(ODOMETRY_PERIOD, self._send_odometry)
+        node.create_timer(GOAL_PERIOD, self._send_goal)
+        self.shutter = node.create_timer(1 / load.rate, self._send_frame)
+
+    def spin(self, duration: float, until: Callable[[], object] = bool) -> None:
+        deadline = time.monotonic() + duration
+        while time.monotonic() < deadline and not until():
+            self._executor.spin_once(timeout_sec=0.1)
+
+    def _header(self, frame: str) -> Header:
+        return Header(stamp=self.node.get_clock().now().to_msg(), frame_id=frame)
+
+    def _send_frame(self) -> None:
+        image = next(self._frames)
+        image.header = self._header("optical")
+        self._images.publish(image)
+        self.sent.append(seconds(image.header))
+
+    def _send_odometry(self) -> None:
+        self._x += self._speed * ODOMETRY_PERIOD
+        odometry = Odometry(header=self._header("odom"), child_frame_id="base_link")
+        odometry.pose.pose.position.x, odometry.twist.twist.linear.x = self._x, self._speed
+        self._odometry.publish(odometry)
+
+    def _send_goal(self) -> None:
+        lens = self._camera
+        matrix = [float(value) for value in (lens.fx, 0, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1)]
+        self._infos.publish(CameraInfo(width=lens.width, height=lens.height, k=matrix))
+        goal = PoseStamped(header=self._header("odom"))
+        goal.pose.position.x = self._x + GOAL_AHEAD
+        self._goals.publish(goal)
+
+    def _on_mask(self, mask: Image, info: dict[str, int]) -> None:
+        self.masks.append((seconds(mask.header), 1e-9 * info["source_timestamp"]))
+
+    def _on_command(self, command: TwistStamped) -> None:
+        self._speed = command.twist.linear.x
+        self.commands.append((seconds(command.header), time.time(), self._speed))
+
+
+def _answers(drivers: _Drivers, since: float) -> list[tuple[float, float]]:
+    """The delay and the speed of each frame's command: the first one stamped after its mask."""
+    stamps, answered = [stamp for stamp, _, _ in drivers.commands], {}
+    for exposed, published in drivers.masks:
+        if exposed >= since and (index := bisect.bisect(stamps, published)) < len(stamps):
+            _, arrived, speed = drivers.commands[index]
+            answered[index] = arrived - exposed, speed
+    return list(answered.values())
+
+
+def _measure(drivers: _Drivers, processes: Processes, load: Load) -> dict[str, Any]:
+    def memory() -> dict[str, float]:
+        processes.require_alive()
+        return {name: resident_megabytes(one.pid) for name, one in processes.running.items()}
+
+    def started() -> bool:
+        processes.require_alive()
+        return bool(drivers.masks and drivers.commands)
+
+    drivers.spin(START_UP, until=started)
+    drivers.spin(WARM_UP)
+    start, megabytes = time.time(), [memory()]
+    for _ in range(2):
+        drivers.spin(load.seconds / 2)
+        megabytes.append(memory())
+    drivers.shutter.cancel()
+    drivers.spin(DRAIN)
+    if not (answers := _answers(drivers, start)):
+        raise TimeoutError("no frame was answered with a command")
+    (delays, speeds), sent = np.array(answers).T, sum(stamp >= start for stamp in drivers.sent)
+    return {
+        "sent_hz": sent / load.seconds,
+        "served_share": len(answers) / sent,
+        "driving_share": float((speeds > 0).mean()),
+        "median_ms": 1000 * float(np.median(delays)),
+        "p99_ms": 1000 * float(np.percentile(delays, 99)),
+        "last_tenth_median_ms": 1000 * float(np.median(delays[-max(len(delays) // 10, 1) :])),
+        "megabytes": {name: [sample[name] for sample in megabytes] for name in megabytes[0]},
+    }
+
+
+def run_pipeline(load: Load, model: Path | None, backend: str) -> dict[str, Any]:
+    """Runs in a namespace of its own, so that no real base can hear its commands."""
+    isolate_simulation()
+    namespace, context = f"bench_{uuid.uuid4().hex}", rclpy.Context()
+    segmentation, planner = stack.robot_nodes(model)
+    mount: dict[str, object] = {
+        f"camera.{name}": getattr(CAMERA, name) for name in ("x", "z", "pitch")
+    }
+    nodes = [
+        replace(segmentation, parameters={**segmentation.parameters, "backend": backend}),
+        replace(planner, parameters=mount),
+    ]
+    frames = _frames(load.size, Segmenter(model, "onnxruntime"))
+    context.init(args=[])
+    with (
+        tempfile.TemporaryDirectory() as logs,
+        Processes(Path(logs)) as processes,
+        ExitStack() as cleanup,
+    ):
+        cleanup.callback(context.try_shutdown)
+        for node in nodes:
+            processes.start(node.executable, node.command(namespace))
+        return _measure(_Drivers(namespace, load, frames, context), processes, load)
