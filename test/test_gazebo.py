@@ -16,6 +16,7 @@ from afrda_simulation.gazebo.server import Lockstep
 from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
 from afrda_training.datasets.ycor import CLASSES, open_split
 from povnav_planner import Pose
+from povnav_planner.horizon import despeckled, find_horizon
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -66,7 +67,28 @@ def test_the_shipped_model_reads_a_forest_that_it_never_saw(afrda, segmenter, tm
     for rgb, labels in open_split(tmp_path, "new"):
         truth = np.isin(labels, CLASSES.navigable_ids)
         assert 0.05 < truth.mean() < 0.99
-        assert ((segmenter.segment(rgb).navigability > 0) == truth).mean() > 0.93
+        navigable = segmenter.segment(rgb).navigability > 0
+        assert navigable[~truth].mean() < 0.02
+        assert navigable[truth].mean() > 0.7  # it leaves a margin round every obstacle
+
+
+@pytest.mark.flaky(reruns=2, only_rerun="TimeoutError")
+def test_a_10_cm_trunk_3_m_ahead_is_seen(segmenter, tmp_path):
+    x = husky.CAMERA.x + 3
+    forest = Forest(
+        5, (8, 0), generate_forest(5).trail, Obstacles([Obstacle(Kind.TREE, x, 0, 0.05)])
+    )
+    with Processes(tmp_path) as processes:
+        processes.start("gazebo", stack.gazebo_command(forest, tmp_path))
+        gazebo = Lockstep()
+        gazebo.watch_camera("/husky/camera/image")
+        for _ in range(5):
+            (frame,) = gazebo.step().values()
+    rgb = np.frombuffer(frame.data, np.uint8).reshape(frame.height, frame.width, 3)
+    navigable = despeckled(segmenter.segment(rgb).navigability, husky.CAMERA)
+    seen = find_horizon(navigable, husky.CAMERA, husky.ROBOT).obstacles()
+    in_the_lane = seen[np.abs(seen[:, 1]) < husky.ROBOT.width / 2]
+    assert in_the_lane[:, 0].min() == pytest.approx(x, abs=0.6)
 
 
 def test_a_short_mission_round_a_tree(afrda, tmp_path):

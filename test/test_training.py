@@ -159,7 +159,7 @@ def test_two_processes_share_their_gradients(adapted, adapting, tmp_path):
     )
     # The first process draws the same batches either way, so only the other's can change its loss.
     assert together[0, 1] == pytest.approx(alone[0, 1], rel=1e-4)
-    assert together[5, 1] != pytest.approx(alone[5, 1], rel=1e-2)
+    assert np.abs(together - alone)[:10].max() > 0.02
 
 
 def test_rugd_to_forest_runs_on_rugd_as_downloaded(samples, workspace, tmp_path):

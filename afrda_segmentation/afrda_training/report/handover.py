@@ -101,7 +101,8 @@ def _write_report(
                 _spread(frames, SHOWN_FRAMES), models, after, folder / "frames.jpg"
             )
         runs = {"teacher": teacher, "network": run} if teacher else {"network": run}
-        pictures.draw_curves(runs, folder / "curves.png")
+        taught = pictures.taught_curve(run / run_folder.TAUGHT_LABELS, after.manifest.navigable_ids)
+        pictures.draw_curves(runs, taught, folder / "curves.png")
         (folder / VERDICT_FILE).write_text(json.dumps(findings, indent=1), encoding="utf-8")
         (folder / "index.html").write_text(page, encoding="utf-8")
 

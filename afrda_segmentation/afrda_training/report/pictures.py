@@ -8,13 +8,15 @@ from matplotlib.figure import Figure
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from afrda_segmentation.drawing import overlay
-from afrda_segmentation.images import read_rgb, write_image
+from afrda_segmentation.images import find_images, read_rgb, write_image
+from afrda_training.datasets.labelled import read_mask
 from afrda_training.evaluation import Model
 from afrda_training.predictor import Predictor
 from afrda_training.trainer import LOGS
 
 PANEL = (384, 240)
 SMOOTHED_POINTS = 50
+TAUGHT = "the teacher's labels of the target"
 
 
 def _captioned(panel: np.ndarray, caption: str) -> np.ndarray:
@@ -49,15 +51,25 @@ def read_curves(run: Path) -> dict[str, np.ndarray]:
     }
 
 
-def draw_curves(runs: dict[str, Path], path: Path) -> None:
+def taught_curve(labels: Path, navigable_ids: list[int]) -> np.ndarray:
+    """Rows of frame number and the share of it that the teacher labelled navigable."""
+    masks = (read_mask(path, colours=False) for path in find_images(labels))
+    return np.array([*enumerate(np.isin(mask, navigable_ids).mean() for mask in masks)])
+
+
+def draw_curves(runs: dict[str, Path], taught: np.ndarray, path: Path) -> None:
     charts: dict[str, dict[str, np.ndarray]] = {}
     for title, run in runs.items():
         for tag, points in read_curves(run).items() if (run / LOGS).is_dir() else ():
             group, name = tag.split("/")
             charts.setdefault(f"{title}: {group.replace('_', '-')}", {})[name] = points
+    if len(taught):
+        charts[TAUGHT] = {"navigable": taught}
     figure = Figure((4.5 * max(len(charts), 1), 3.2), layout="constrained")
     for place, (title, curves) in enumerate(charts.items(), 1):
-        axes = figure.add_subplot(1, len(charts), place, title=title, xlabel="step")
+        axes = figure.add_subplot(
+            1, len(charts), place, title=title, xlabel="frame" if title == TAUGHT else "step"
+        )
         for name, points in curves.items():
             bins = np.array_split(points, min(SMOOTHED_POINTS, len(points)))
             axes.plot(*np.array([part.mean(axis=0) for part in bins]).T, label=name)
