@@ -10,9 +10,11 @@ from toy import RECIPE
 
 
 @pytest.mark.parametrize("path", sorted(SHIPPED_RECIPES.glob("*.yaml")), ids=lambda path: path.stem)
-def test_every_shipped_recipe_adapts_and_survives_being_stored(path, tmp_path):
-    recipe = read_recipe(Path(path.stem), {"sources": [{"root": "a"}], "target.path": "b"})
-    for stage in (recipe, recipe.of_teacher()):
+def test_every_shipped_recipe_is_valid_and_survives_being_stored(path, tmp_path):
+    recipe = read_recipe(Path(path.stem), {"sources": [{"root": "a"}]})
+    if recipe.teacher:
+        recipe = read_recipe(Path(path.stem), {"sources": [{"root": "a"}], "target.path": "b"})
+    for stage in (recipe, recipe.of_teacher()) if recipe.teacher else (recipe,):
         (tmp_path / "kept.yaml").write_text(stage.to_yaml())
         assert read_recipe(tmp_path / "kept.yaml") == stage
 
@@ -31,9 +33,7 @@ def test_an_exponent_without_a_point_is_a_number(tmp_path):
 def test_the_shipped_recipe_is_the_one_that_the_shipped_model_records(segmenter):
     recipe, provenance = read_recipe(Path("forest-small")), segmenter.manifest.provenance
     recorded = Recipe.model_validate(provenance["recipe"])
-    assert (
-        recorded.model_copy(update={"sources": recipe.sources, "target": recipe.target}) == recipe
-    )
+    assert recorded.model_copy(update={"sources": recipe.sources}) == recipe
     assert provenance["steps"] == recipe.steps
 
 
