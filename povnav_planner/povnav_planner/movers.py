@@ -12,7 +12,10 @@ WIDTH, DEPTHS = 0.3, np.array([0.08, 0.16, 0.24])
 NEAR, TRACKED_RANGE = 2.5, 3.5
 LINGERS, COMPANY_TIME = 3.0, 30.0  # seconds for which someone out of view is near, or about
 SHORTEST_TRACK, TRACK_TIME, FEWEST_STEPS = 0.25, 0.55, 3  # seconds; frames
-FASTEST = 5.0  # m/s; a longer leap between frames is flicker, or something else
+FASTEST, LONGEST_STEP = (
+    5.0,
+    0.5,
+)  # m/s, metres; a longer leap between frames is flicker, or something else
 CROSSING_SPEED, CROSSING_SHIFT = 0.4, 0.2  # across the line of sight: m/s, metres
 IN_THE_WAY = 0.9  # metres from the robot's centre line
 LOST_TIME, PAUSE_TIME = 0.8, 7.0  # seconds of giving way: to someone gone, and someone standing
@@ -69,7 +72,9 @@ class Movers:
         track = self._track
         while track and track[0][0] < self._now - TRACK_TIME:
             track.popleft()
-        if track and abs(person - track[-1][2]) > FASTEST * (self._now - track[-1][0]):
+        if track and abs(person - track[-1][2]) > min(
+            FASTEST * (self._now - track[-1][0]), LONGEST_STEP
+        ):
             track.clear()
         track.append((self._now, camera, person))
         if len(track) <= FEWEST_STEPS or self._now - track[0][0] < SHORTEST_TRACK:
