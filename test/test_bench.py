@@ -16,7 +16,7 @@ def test_bench_reports_each_stage_and_their_ratios(afrda):
 
 
 def test_the_pipeline_bench_follows_frames_through_both_nodes():
-    run = run_pipeline(Load(rate=5, size=(320, 240), seconds=2), None, "onnxruntime")
+    run = run_pipeline(Load(rate=10, size=(640, 480), seconds=4), None, "onnxruntime")
     assert 0 < run["served_share"] <= 1
     assert 0 < run["median_ms"] <= run["p99_ms"]
     assert set(run["megabytes"]) == {"segmentation", "povnav"}

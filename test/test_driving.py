@@ -9,9 +9,12 @@ import numpy as np
 import pytest
 
 from afrda_simulation.flat.mission import Mission, Simulation
+from afrda_simulation.flat.renderer import Renderer
 from afrda_simulation.flat.suites import SUITES, make_mission, wall
+from afrda_simulation.flat.terrain import Terrain
+from afrda_simulation.gazebo.husky import CAMERA, ROBOT
 from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
-from povnav_planner import Settings, State
+from povnav_planner import Planner, Pose, Settings, State, Tilt
 
 
 def pen(gap):
@@ -101,6 +104,15 @@ def test_the_robot_waits_for_someone_crossing_and_does_not_turn_after_them():
     assert plan.state is State.ARRIVED and "giving way to someone who is crossing" in reasons
     assert simulation.least_gap > 0.8
     assert max(abs(pose.y) for pose in simulation.track) < 0.3
+
+
+@pytest.mark.parametrize("rate", [4, 10, 30])
+def test_a_crossing_is_noticed_at_any_frame_rate(rate):
+    planner, renderer, here = Planner(CAMERA, ROBOT), Renderer(CAMERA, ROBOT), Pose(0, 0, 0)
+    for stamp in np.arange(0, 2.5, 1 / rate):
+        person = Obstacles([Obstacle(Kind.PERSON, 2.6, 2.2 - 0.8 * stamp, 0.25)])
+        planner.step(renderer.render(person.prisms, Terrain(), here, Tilt(0, 0)), here, stamp)
+    assert planner.memory.movers.in_the_way
 
 
 def test_trees_seen_by_a_nodding_camera_are_not_given_way_to():

@@ -12,6 +12,7 @@ WIDTH, DEPTHS = 0.3, np.array([0.08, 0.16, 0.24])
 NEAR, TRACKED_RANGE = 2.5, 3.5
 LINGERS, COMPANY_TIME = 3.0, 30.0  # seconds for which someone out of view is near, or about
 SHORTEST_TRACK, TRACK_TIME, FEWEST_STEPS = 0.25, 0.55, 3  # seconds; frames
+SLOWEST_PERIOD = 0.35  # seconds between frames; the robot does not drive on slower ones
 FASTEST, LONGEST_STEP = (
     5.0,
     0.5,
@@ -27,6 +28,7 @@ class Movers:
         self.in_the_way = False
         self._now = self._near_at = self._crossed_at = NEVER
         self._crossed_where, self._crossed_the_way = np.zeros(2), False
+        self._track_time = TRACK_TIME
         self._track: deque[tuple[float, complex, complex]] = deque()  # stamp, camera, person
 
     @property
@@ -40,7 +42,8 @@ class Movers:
 
     def observe(self, ground: GroundMap, horizon: Horizon, pose: Pose) -> None:
         """Call before the view is entered in the map."""
-        self._now = ground.now
+        period, self._now = min(ground.now - self._now, SLOWEST_PERIOD), ground.now
+        self._track_time = max(TRACK_TIME, (FEWEST_STEPS + 0.5) * period)
         self._look_for_people(ground, horizon, pose)
         since = self._now - self._crossed_at
         self.in_the_way = self._crossed_the_way and (
@@ -70,7 +73,7 @@ class Movers:
         """A nod or a hill moves a tree along the line of sight, but never steadily across it."""
         camera, person = pose.to_world([horizon.origin, point]) @ (1, 1j)
         track = self._track
-        while track and track[0][0] < self._now - TRACK_TIME:
+        while track and track[0][0] < self._now - self._track_time:
             track.popleft()
         if track and abs(person - track[-1][2]) > min(
             FASTEST * (self._now - track[-1][0]), LONGEST_STEP

@@ -24,7 +24,6 @@ from std_msgs.msg import Header
 from afrda_bringup import stack
 from afrda_bringup.bench.machine import resident_megabytes
 from afrda_bringup.processes import Processes
-from afrda_segmentation import Segmenter
 from afrda_segmentation.ros.messages import image_message
 from afrda_simulation.gazebo.husky import CAMERA
 from afrda_simulation.gazebo.server import isolate_simulation
@@ -44,24 +43,22 @@ class Load:
     reliable: bool = True
 
 
-def _frames(size: tuple[int, int], segmenter: Segmenter) -> list[Image]:
-    """The views of a forest floor that the model finds most open, so that the planner drives."""
+def _frames(size: tuple[int, int]) -> list[Image]:
+    """Open forest floor in perspective, so that the planner drives."""
     floor = forest_floor(np.random.default_rng(0), grassiness=0.5, size=1024).astype(np.uint8)
-    views = [
-        floor[top:, left:][:480, :640] for top in range(0, 540, 90) for left in range(0, 380, 90)
-    ]
-    views.sort(key=lambda view: -segmenter.segment(view).navigability[160:].mean())
-    return [image_message(cv2.resize(view, size), Header()) for view in views[:DISTINCT_FRAMES]]
+    in_view = np.array([(0, 0), (1, 0), (0.7, 1), (0.3, 1)]) * len(floor)
+    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size
+    warp = cv2.getPerspectiveTransform(in_view.astype(np.float32), corners.astype(np.float32))
+    floors = (np.roll(floor, 97 * index, axis=0) for index in range(DISTINCT_FRAMES))
+    return [image_message(cv2.warpPerspective(one, warp, size), Header()) for one in floors]
 
 
 class _Drivers:
-    def __init__(
-        self, namespace: str, load: Load, frames: list[Image], context: rclpy.Context
-    ) -> None:
+    def __init__(self, namespace: str, load: Load, context: rclpy.Context) -> None:
         self.node = node = rclpy.create_node("bench", namespace=namespace, context=context)
         self._executor = SingleThreadedExecutor(context=context)
         self._executor.add_node(node)
-        self._frames, self._camera = itertools.cycle(frames), CAMERA.resized(*load.size)
+        self._frames, self._camera = itertools.cycle(_frames(load.size)), CAMERA.resized(*load.size)
         delivery = ReliabilityPolicy.RELIABLE if load.reliable else ReliabilityPolicy.BEST_EFFORT
         self._images = node.create_publisher(
             Image, stack.IMAGE_TOPIC, QoSProfile(depth=5, reliability=delivery)
@@ -115,14 +112,16 @@ class _Drivers:
         self.commands.append((seconds(command.header), time.time(), self._speed))
 
 
-def _answers(drivers: _Drivers, since: float) -> list[tuple[float, float]]:
-    """The delay and the speed of each frame's command: the first one stamped after its mask."""
-    stamps, answered = [stamp for stamp, _, _ in drivers.commands], {}
+def _delays(drivers: _Drivers, since: float) -> list[float]:
+    """A frame is served by the first command stamped after its mask, unless that is a stop."""
+    stamps = [stamp for stamp, _, _ in drivers.commands]
+    delays: dict[int, float] = {}
     for exposed, published in drivers.masks:
         if exposed >= since and (index := bisect.bisect(stamps, published)) < len(stamps):
             _, arrived, speed = drivers.commands[index]
-            answered[index] = arrived - exposed, speed
-    return list(answered.values())
+            if speed > 0:
+                delays.setdefault(index, arrived - exposed)
+    return list(delays.values())
 
 
 def _measure(drivers: _Drivers, processes: Processes, load: Load) -> dict[str, Any]:
@@ -142,13 +141,12 @@ def _measure(drivers: _Drivers, processes: Processes, load: Load) -> dict[str, A
         megabytes.append(memory())
     drivers.shutter.cancel()
     drivers.spin(DRAIN)
-    if not (answers := _answers(drivers, start)):
-        raise TimeoutError("no frame was answered with a command")
-    (delays, speeds), sent = np.array(answers).T, sum(stamp >= start for stamp in drivers.sent)
+    if not (delays := _delays(drivers, start)):
+        raise TimeoutError("no frame was answered with a command to drive")
+    sent = sum(stamp >= start for stamp in drivers.sent)
     return {
         "sent_hz": sent / load.seconds,
-        "served_share": len(answers) / sent,
-        "driving_share": float((speeds > 0).mean()),
+        "served_share": len(delays) / sent,
         "median_ms": 1000 * float(np.median(delays)),
         "p99_ms": 1000 * float(np.percentile(delays, 99)),
         "last_tenth_median_ms": 1000 * float(np.median(delays[-max(len(delays) // 10, 1) :])),
@@ -168,7 +166,6 @@ def run_pipeline(load: Load, model: Path | None, backend: str) -> dict[str, Any]
         replace(segmentation, parameters={**segmentation.parameters, "backend": backend}),
         replace(planner, parameters=mount),
     ]
-    frames = _frames(load.size, Segmenter(model, "onnxruntime"))
     context.init(args=[])
     with (
         tempfile.TemporaryDirectory() as logs,
@@ -178,4 +175,4 @@ def run_pipeline(load: Load, model: Path | None, backend: str) -> dict[str, Any]
         cleanup.callback(context.try_shutdown)
         for node in nodes:
             processes.start(node.executable, node.command(namespace))
-        return _measure(_Drivers(namespace, load, frames, context), processes, load)
+        return _measure(_Drivers(namespace, load, context), processes, load)

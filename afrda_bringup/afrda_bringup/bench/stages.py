@@ -71,6 +71,7 @@ def _parts(segmenter: Segmenter, rgb: np.ndarray) -> dict[str, Callable[[], obje
 
 
 def run_stages(model: Path | None, backend: str, frames: int) -> dict[str, Any]:
+    cv2.setNumThreads(1)  # as in the nodes
     without = resident_megabytes(os.getpid())
     segmenter = Segmenter(model, backend)
     megabytes = resident_megabytes(os.getpid()) - without

@@ -30,6 +30,7 @@ def _checked(backend: Backend, folder: Path, sample: np.ndarray, expected: np.nd
             f"{folder}: {backend.name} does not reproduce the self-check sample. The folder is "
             "damaged or mixes two models, or the back end computes wrongly."
         )
+    backend.segment(sample)  # the rest of its path must work too, before it is relied on
     return backend
 
 
