@@ -1,6 +1,8 @@
 """The bench command."""
 
 import json
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,7 +30,12 @@ def _pipeline(
     }
     loads = loads if seconds else {}
     loads |= {"30 Hz, soak": Load(CAMERA_RATE, size, soak)} if soak else {}
-    return {name: run_pipeline(load, model, report["backend"]) for name, load in loads.items()}
+    # The stand-in drivers get a fresh process each time, without PyTorch and the baseline in it.
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        return {
+            name: pool.submit(run_pipeline, load, model, report["backend"]).result()
+            for name, load in loads.items()
+        }
 
 
 def _print(report: dict[str, Any]) -> None:

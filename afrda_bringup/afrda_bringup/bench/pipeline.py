@@ -66,7 +66,7 @@ class _Drivers:
         self._infos = node.create_publisher(CameraInfo, stack.CAMERA_INFO_TOPIC, 1)
         self._odometry = node.create_publisher(Odometry, "platform/odom/filtered", 5)
         self._goals = node.create_publisher(PoseStamped, "goal_pose", 1)
-        self._x = self._speed = 0.0
+        self._x = self.speed = 0.0
         self.sent: list[float] = []
         self.masks: list[tuple[float, float]] = []  # the frame's stamp, and when it was published
         self.commands: list[tuple[float, float, float]] = []  # stamp, arrival, speed
@@ -91,9 +91,9 @@ class _Drivers:
         self.sent.append(seconds(image.header))
 
     def _send_odometry(self) -> None:
-        self._x += self._speed * ODOMETRY_PERIOD
+        self._x += self.speed * ODOMETRY_PERIOD
         odometry = Odometry(header=self._header("odom"), child_frame_id="base_link")
-        odometry.pose.pose.position.x, odometry.twist.twist.linear.x = self._x, self._speed
+        odometry.pose.pose.position.x, odometry.twist.twist.linear.x = self._x, self.speed
         self._odometry.publish(odometry)
 
     def _send_goal(self) -> None:
@@ -108,8 +108,8 @@ class _Drivers:
         self.masks.append((seconds(mask.header), 1e-9 * info["source_timestamp"]))
 
     def _on_command(self, command: TwistStamped) -> None:
-        self._speed = command.twist.linear.x
-        self.commands.append((seconds(command.header), time.time(), self._speed))
+        self.speed = command.twist.linear.x
+        self.commands.append((seconds(command.header), time.time(), self.speed))
 
 
 def _delays(drivers: _Drivers, since: float) -> list[float]:
@@ -131,7 +131,7 @@ def _measure(drivers: _Drivers, processes: Processes, load: Load) -> dict[str, A
 
     def started() -> bool:
         processes.require_alive()
-        return bool(drivers.masks and drivers.commands)
+        return bool(drivers.masks) and drivers.speed > 0
 
     drivers.spin(START_UP, until=started)
     drivers.spin(WARM_UP)
