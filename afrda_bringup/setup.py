@@ -6,11 +6,17 @@ setup(
     name=NAME,
     version="0.2.0",
     packages=find_packages(),
-    package_data={"afrda_bringup": ["config/*.yaml"]},
+    package_data={"afrda_bringup": ["config/*.yaml", "rviz/*.rviz"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
         (f"share/{NAME}/launch", ["launch/husky_forest.launch.py"]),
     ],
-    entry_points={"console_scripts": ["afrda = afrda_bringup.cli:main"]},
+    entry_points={
+        "console_scripts": [
+            "afrda = afrda_bringup.cli:main",
+            "launch_plan = afrda_bringup.launch_plan:main",
+            "recorder = afrda_bringup.recorder:main",
+        ]
+    },
 )

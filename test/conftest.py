@@ -60,13 +60,8 @@ def afrda():
 
 
 class ColconInstall:
-    def __init__(self, folder):
-        self.prefix = folder / "install"
-        # Without the checkout on the path, only what colcon installed can be imported.
-        self.env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-        build = ["colcon", "build", "--base-paths", str(ROOT)]
-        done = subprocess.run(build, cwd=folder, env=self.env, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
+    def __init__(self, folder, env):
+        self.prefix, self.env = folder / "install", env
 
     def command(self, package, executable, *arguments):
         program = self.prefix / package / "lib" / package / executable
@@ -76,7 +71,13 @@ class ColconInstall:
 
 @pytest.fixture(scope="session")
 def colcon(tmp_path_factory):
-    return ColconInstall(tmp_path_factory.mktemp("workspace"))
+    folder = tmp_path_factory.mktemp("workspace")
+    # Without the checkout on the path, only what colcon installed can be imported.
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    build = ["colcon", "build", "--base-paths", str(ROOT)]
+    done = subprocess.run(build, cwd=folder, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return ColconInstall(folder, env)
 
 
 @pytest.fixture
@@ -88,3 +89,19 @@ def rig(colcon, tmp_path):
         rig = Rig(colcon, processes)
         yield rig
         rig.close()
+
+
+@pytest.fixture
+def make_husky(request, tmp_path):
+    from afrda_bringup.processes import Processes
+    from mock_husky import MockHusky
+
+    with Processes(tmp_path) as processes:
+
+        def make(install=None, **options):
+            install = install or request.getfixturevalue("colcon")
+            husky = MockHusky(install, processes, tmp_path, **options)
+            request.addfinalizer(husky.close)
+            return husky
+
+        yield make

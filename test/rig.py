@@ -7,6 +7,7 @@ import math
 import time
 import uuid
 from collections import defaultdict
+from typing import ClassVar
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
@@ -22,14 +23,16 @@ from std_msgs.msg import Header
 from afrda_segmentation.ros.messages import image_message
 from afrda_simulation.gazebo.husky import CAMERA
 from povnav_planner import Pose
-from povnav_planner.ros.messages import seconds
+from povnav_planner.inputs import seconds
 
 MOUNT = {"camera.x": 0.4, "camera.z": 0.7, "camera.pitch": 0.35}
 PATIENCE = 60.0  # real seconds; only a hung node takes this long
 
 
 class Rig:
-    def __init__(self, colcon, processes):
+    topics: ClassVar = {}  # for those that are not under the nodes' own names
+
+    def __init__(self, colcon, processes, command_type=TwistStamped):
         self._colcon, self.processes = colcon, processes
         self._context = rclpy.Context()
         self._context.init(args=[])
@@ -41,8 +44,9 @@ class Rig:
         self._publishers, self.received = {}, defaultdict(list)
         self.time, self.pose, self.camera = 100.0, Pose(0.0, 0.0, 0.0), CAMERA
         self.image_topic, self.image, self.image_lag = "navigability", None, 0.0
+        self.calibrated = True
         self.silent, self.best_effort = set(), {"emergency_stop"}
-        self.listen("cmd_vel", TwistStamped)
+        self.command_subscription = self.listen("cmd_vel", command_type)
         self.listen("diagnostics", DiagnosticArray)
 
     def close(self):
@@ -76,8 +80,9 @@ class Rig:
 
     def publisher(self, topic, kind):
         if topic not in self._publishers:
-            qos = qos_profile_sensor_data if topic in self.best_effort else 5
-            self._publishers[topic] = self.node.create_publisher(kind, topic, qos)
+            qos = qos_profile_sensor_data if topic in self.best_effort else 10
+            name = self.topics.get(topic, topic)
+            self._publishers[topic] = self.node.create_publisher(kind, name, qos)
         return self._publishers[topic]
 
     def connect(self, topic, kind):
@@ -105,6 +110,7 @@ class Rig:
         self.send("odom", odometry)
         lens = self.camera
         matrix = [float(v) for v in (lens.fx, 0, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1)]
+        matrix = matrix if self.calibrated else [0.0] * 9
         self.send("camera_info", CameraInfo(width=lens.width, height=lens.height, k=matrix))
         self._spin(0.01)
         image, header = self.image(), self.header("optical", self.image_lag)

@@ -5,4 +5,5 @@ cd "$(dirname "$0")/.."
 ruff check .
 ruff format --check .
 mypy
+python -P test/stand_in_robot.py
 exec python -P -m pytest "$@"

@@ -1,5 +1,7 @@
+import csv
 import json
 import math
+import shutil
 from xml.etree import ElementTree
 
 import cv2
@@ -7,15 +9,19 @@ import numpy as np
 import pytest
 from gz.msgs11.twist_pb2 import Twist
 
-from afrda_bringup import stack, video
+from afrda_bringup import stack
 from afrda_bringup.processes import Processes
+from afrda_segmentation.model_folder import write_manifest
+from afrda_simulation.flat.renderer import Renderer
 from afrda_simulation.forest import Forest, generate_forest
 from afrda_simulation.gazebo import husky
 from afrda_simulation.gazebo.referee import Referee
 from afrda_simulation.gazebo.server import Lockstep
+from afrda_simulation.gazebo.sightings import Sightings, Stance
 from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
 from afrda_training.datasets.ycor import CLASSES, open_split
 from povnav_planner import Pose
+from povnav_planner.geometry import LEVEL
 from povnav_planner.horizon import despeckled, find_horizon
 
 
@@ -24,7 +30,7 @@ def test_forests_are_seeded_dense_and_block_the_straight_line(seed):
     forest = generate_forest(seed)
     assert forest == generate_forest(seed) != generate_forest(seed + 1)
     assert forest.trunks_per_100_m2() >= 5
-    assert {one.kind for one in forest.obstacles} == {Kind.TREE, Kind.BUSH, Kind.ROCK, Kind.LOG}
+    assert {one.kind for one in forest.obstacles} == set(Kind) - {Kind.WALL}
     for x in (5, 10, 15):
         assert forest.obstacles.gap_to(husky.ROBOT, Pose(x, 0, 0)) < 0
 
@@ -89,12 +95,48 @@ def test_a_10_cm_trunk_3_m_ahead_is_seen(segmenter, tmp_path):
     assert in_the_lane[:, 0].min() == pytest.approx(x, abs=0.6)
 
 
-def test_a_short_mission_round_a_tree(afrda, tmp_path):
-    afrda("demo", "--seed", 11, "--distance", 7, "--out", tmp_path)
+def test_a_short_mission_round_a_tree_replays_to_the_same_commands(afrda, tmp_path):
+    afrda("demo", "--seed", 11, "--distance", 7, "--out", tmp_path, "--record")
     result = json.loads((tmp_path / "result.json").read_text())
     assert (result["arrived"], result["contacts"]) == (True, 0)
     assert result["metres"] > 6.8
     film = cv2.VideoCapture(str(tmp_path / "demo.mp4"))
     assert film.get(cv2.CAP_PROP_FRAME_COUNT) > 5 * result["seconds"]
-    assert film.read()[1].shape[1::-1] == video.FRAME_SIZE
+    assert film.read()[1].shape == (720, 1360, 3)
     assert "exists" in afrda("demo", "--out", tmp_path, status=1)
+
+    assert "Assumed" not in afrda("replay", tmp_path / "bag", "--out", tmp_path / "replay")
+    with (tmp_path / "replay/commands.csv").open() as stream:
+        rows = list(csv.DictReader(stream))
+    replayed, recorded = (
+        np.array([(row[f"{when}linear"], row[f"{when}angular"]) for row in rows], float)
+        for when in ("", "recorded_")
+    )
+    assert (recorded[:, 0] > 0.5).sum() > 20 and rows[-1]["state"] == "arrived"
+    assert replayed == pytest.approx(recorded, abs=1e-3)
+
+
+def test_a_failed_gazebo_trial_is_reported_and_not_run_twice(afrda, segmenter, tmp_path):
+    model = shutil.copytree(segmenter.folder, tmp_path / "blind")
+    blind = {"navigable": segmenter.manifest.class_names[:-1], "threshold": 0.01}
+    write_manifest(model, segmenter.manifest.model_copy(update=blind))
+    arguments = ["trials", "--gazebo", "--seeds", 1, "--distance", 5, "--out", tmp_path, "--json"]
+    summary = json.loads(afrda(*arguments, "--model", model))["all"]
+    assert (summary["arrivals"], summary["contacts"]) == (0, 1)
+    assert summary["sightings"]["tree"]["missed"] == summary["sightings"]["tree"]["sightings"] > 0
+    page = (tmp_path / "gazebo-5m/index.html").read_text()
+    assert "touched tree" in page
+    for image in ("0/map.png", "0/failure.png"):
+        assert image in page and (tmp_path / "gazebo-5m" / image).exists()
+    assert json.loads(afrda(*arguments, "--model", model))["all"] == summary
+    assert "another version" in afrda(*arguments, status=1)
+
+
+def test_only_an_obstacle_in_plain_view_can_be_missed():
+    rock, log = Obstacle(Kind.ROCK, 2.5, 0.8, 0.3), Obstacle(Kind.LOG, 3, -0.9, 0.15, 1.0, 1.5)
+    hidden, behind = Obstacle(Kind.BUSH, 3.6, 1.2, 0.2), Obstacle(Kind.TREE, -2, 0, 0.3)
+    forest = Forest(0, (5, 0), generate_forest(0).trail, Obstacles([rock, log, hidden, behind]))
+    sightings, pose = Sightings(forest, husky.CAMERA), Pose(0, 0, 0)
+    sightings.judge(Renderer(husky.CAMERA).render(Obstacles([rock]), pose), Stance(pose, 0, LEVEL))
+    missed = {kind: counts["missed"] for kind, counts in sightings.by_kind().items()}
+    assert missed == {"rock": 0, "log": 1}

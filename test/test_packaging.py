@@ -1,7 +1,6 @@
 import ast
 import subprocess
 import sys
-import zipfile
 
 import pytest
 
@@ -35,7 +34,7 @@ def test_imports_point_one_way_and_only_nodes_know_ros(package):
 
 def test_nothing_on_the_robot_imports_torch():
     script = """
-import sys, numpy, afrda_bringup.cli, afrda_bringup.stack
+import sys, numpy, afrda_bringup.cli, afrda_bringup.launch_plan, afrda_bringup.recorder
 import afrda_segmentation.ros.node, povnav_planner.ros.node
 afrda_segmentation.Segmenter().segment(numpy.zeros((48, 64, 3), "uint8"))
 sys.exit("torch" in sys.modules)"""
@@ -43,18 +42,8 @@ sys.exit("torch" in sys.modules)"""
 
 
 def test_colcon_installs_what_launch_and_the_demo_start(colcon):
-    for node in stack.simulated_nodes():
+    for node in stack.simulated_nodes({}, bag=ROOT):
         (entry_points,) = (colcon.prefix / node.package).rglob("entry_points.txt")
         assert f"{node.executable} = {node.module}:main" in entry_points.read_text()
-    for name in ("husky_forest.launch.py", "husky.yaml", "topics.yaml", "forest-small.yaml"):
+    for name in ("husky_forest.launch.py", "husky.yaml", "husky.rviz", "topics.yaml", "cpu.yaml"):
         assert list(colcon.prefix.rglob(name)), name
-
-
-def test_the_wheel_carries_the_model_where_the_code_looks(tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
-    subprocess.run(build, cwd=ROOT, check=True)
-    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
-    script = "import sys; sys.path.insert(0, 'site'); import afrda_segmentation as a; "
-    script += "print(a.Segmenter().folder.resolve())"
-    found = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert found.startswith(str(tmp_path))

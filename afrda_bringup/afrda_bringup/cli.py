@@ -1,24 +1,26 @@
 """The afrda command. Heavy imports wait until a command needs them."""
 
-import json
-import os
 from pathlib import Path
 from typing import Annotated
 
-from rich import box
-from rich.console import Console
 from rich.progress import track
-from rich.table import Table
 from typer import Exit, Option
 
 from afrda_bringup.bench.command import bench
+from afrda_bringup.replay.command import replay
+from afrda_bringup.trials.command import trials
 from afrda_segmentation import InputError
-from afrda_segmentation.console import JsonOption, ModelOption, new_app, run_app
+from afrda_segmentation.console import ModelOption, new_app, run_app
 from afrda_segmentation.segment_files import segment
+from afrda_simulation.scenery.looks import TRAINING_LOOKS, Look
 from afrda_training.commands import evaluate, export, train
 
+NamespaceOption = Annotated[
+    str | None, Option(help="The robot's namespace. Default: that of this computer's planner.")
+]
+
 app = new_app("Drive a Husky through a forest with one camera.")
-for command in (segment, train, evaluate, export, bench):
+for command in (segment, replay, train, evaluate, export, trials, bench):
     app.command()(command)
 
 
@@ -27,13 +29,16 @@ def demo(
     seed: Annotated[int, Option(min=0, help="Which forest.")] = 0,
     out: Annotated[Path | None, Option(help="A new folder. Default: out/demo-SEED.")] = None,
     distance: Annotated[float, Option(min=5, max=50, help="Metres to the goal.")] = 20.0,
+    look: Annotated[Look, Option(help="The season and light.")] = Look.SUMMER,
     model: ModelOption = None,
+    record: Annotated[bool, Option("--record", help="Also save a bag, to replay.")] = False,
 ) -> None:
     """Drive through a generated Gazebo forest, and write a video and result.json."""
     from afrda_bringup.demo import default_folder, run_demo
+    from afrda_simulation.forest import generate_forest
 
     folder = out or default_folder(seed)
-    result = run_demo(seed, distance, folder, model)
+    result = run_demo(generate_forest(seed, distance, look=look), folder, model, record)
     verdict = "Arrived" if result.arrived else f"Did not arrive ({result.ending}, {result.reason})"
     print(
         f"{verdict}: "
@@ -44,47 +49,31 @@ def demo(
 
 
 @app.command()
-def trials(
-    suite: Annotated[list[str] | None, Option(help="Repeat to name several. Default: all.")] = None,
-    seeds: Annotated[int, Option(min=1, max=100_000, help="Missions per suite.")] = 10,
-    first_seed: Annotated[int, Option(min=0)] = 0,
-    memory: Annotated[bool, Option(help="Whether the planner remembers.")] = True,
-    out: Annotated[Path, Option(help="Results and failures. A rerun resumes.")] = Path(
-        "out/trials"
-    ),
-    jobs: Annotated[int, Option(min=1, help="Processes.")] = len(os.sched_getaffinity(0)),
-    as_json: JsonOption = False,
+def goal(
+    ahead: Annotated[float, Option(help="Metres ahead of the robot; negative is behind.")],
+    left: Annotated[float, Option(help="Metres to its left.")] = 0.0,
+    namespace: NamespaceOption = None,
 ) -> None:
-    """Run seeded 20 m missions in the flat simulator, and draw each failure."""
-    from afrda_bringup.trials import plan_trials, run_trials, summarise
+    """Send the robot a goal and follow its progress. Interrupting this cancels the goal."""
+    from afrda_bringup.field.goal import drive_to
 
-    planned = plan_trials(suite or [], range(first_seed, first_seed + seeds), memory, out)
-    progress = Console(stderr=True)
-    for _ in track(
-        run_trials(planned, jobs), "Driving", len(planned), console=progress, transient=True
-    ):
-        pass
-    summary = summarise(planned)
-    if as_json:
-        print(json.dumps(summary))
-        return
-    table = Table(
-        "Suite",
-        "Runs",
-        "Arrived",
-        "Contacts",
-        "Timeouts",
-        "Made good, m/s",
-        "Least gap, m",
-        "Step, ms",
-        box=box.SIMPLE_HEAD,
-        padding=0,
-    )
-    for name, row in summary.items():
-        table.add_row(name, *map(str, row.values()))
-    Console().print(table)
-    if (out / "failures").exists():
-        print(f"Each failure is drawn in {out / 'failures'}")
+    if not drive_to(ahead, left, namespace):
+        raise Exit(1)
+
+
+@app.command()
+def doctor(
+    namespace: NamespaceOption = None,
+    seconds: Annotated[float, Option(min=1, max=600, help="How long to listen.")] = 5.0,
+    picture: Annotated[
+        Path | None, Option(help="A new PNG file for the ground grid. Default: by the time.")
+    ] = None,
+) -> None:
+    """Listen to a running robot, name what is wrong, and draw a grid to check the mount by."""
+    from afrda_bringup.field.doctor import examine
+
+    if not examine(namespace, seconds, picture):
+        raise Exit(1)
 
 
 @app.command()
@@ -93,14 +82,18 @@ def render(
     first_seed: Annotated[int, Option(min=0, help="The first forest's seed.")] = 1000,
     forests: Annotated[int, Option(min=1, help="How many forests.")] = 24,
     frames: Annotated[int, Option(min=1, help="Frames per forest.")] = 40,
+    look: Annotated[
+        list[Look] | None, Option(help="Repeat to take turns. Default: all but winter.")
+    ] = None,
 ) -> None:
     """Render labelled Gazebo frames for training, in YCOR's layout."""
     from afrda_bringup.rendered_frames import render_forest
 
     if out.exists() and any(out.iterdir()):
         raise InputError(f"{out} is not empty. Choose another --out.")
+    looks = look or list(TRAINING_LOOKS)
     for seed in track(range(first_seed, first_seed + forests), "Rendering"):
-        render_forest(seed, frames, out)
+        render_forest(seed, looks[seed % len(looks)], frames, out)
 
 
 def main() -> None:

@@ -10,36 +10,36 @@ from nav_msgs.msg import Path
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 
-from afrda_bringup.stack import IMAGE_TOPIC
 from afrda_segmentation.encodings import rgb_of
 from povnav_planner import State
-from povnav_planner.ros.messages import seconds
+from povnav_planner.inputs import seconds
 
-VIEWS = (IMAGE_TOPIC, "classes", "navigability", "plan_image")
 BACKLOG = 10
 
 
 class Observer(Node):
-    def __init__(self, namespace: str) -> None:
+    def __init__(self, namespace: str, views: tuple[str, ...]) -> None:
         super().__init__("observer", namespace=namespace)
+        self._views = views
         self.state, self.reason = State.IDLE, "the planner has not started"
         self.route = np.empty((0, 2))
         self.frames: deque[tuple[float, list[np.ndarray]]] = deque(maxlen=BACKLOG)
         self._partial: dict[float, dict[str, Image]] = defaultdict(dict)
         self._goals = self.create_publisher(PoseStamped, "goal_pose", 1)
         self.create_subscription(DiagnosticArray, "diagnostics", self._on_diagnostics, 50)
-        self.create_subscription(Path, "path", self._on_route, 1)
-        for topic in VIEWS:
+        if "plan_image" in views:
+            self.create_subscription(Path, "path", self._on_route, 1)
+        for topic in views:
             self.create_subscription(Image, topic, partial(self._on_view, topic), BACKLOG)
 
-    @property
-    def planner_is_ready(self) -> bool:
-        """The planner adds whatever it still lacks to this reason."""
-        return self.reason == "no goal" and self._goals.get_subscription_count() > 0
+    def is_ready(self, goal_listeners: int) -> bool:
+        """The planner adds whatever it still lacks to its reason."""
+        heard = self._goals.get_subscription_count() >= goal_listeners
+        return self.reason == "no goal" and heard and bool(self.frames)
 
     def send_goal(self, x: float, y: float) -> None:
         goal = PoseStamped()
-        goal.header.frame_id = "odom"
+        goal.header.frame_id, goal.header.stamp = "odom", self.get_clock().now().to_msg()
         goal.pose.position.x, goal.pose.position.y = float(x), float(y)
         self._goals.publish(goal)
 
@@ -56,7 +56,7 @@ class Observer(Node):
         stamp = seconds(image.header)
         views = self._partial[stamp]
         views[topic] = image
-        if len(views) == len(VIEWS):
-            self.frames.append((stamp, [rgb_of(views[name]) for name in VIEWS]))
+        if len(views) == len(self._views):
+            self.frames.append((stamp, [rgb_of(views[name]) for name in self._views]))
         for old in sorted(self._partial)[:-BACKLOG]:
             del self._partial[old]

@@ -9,6 +9,7 @@ from afrda_simulation.forest import generate_forest
 from afrda_simulation.gazebo.server import SERVER_STARTS, isolate_simulation
 from afrda_simulation.gazebo.survey import labelled_views
 from afrda_simulation.scenery.assets import Label
+from afrda_simulation.scenery.looks import Look
 from afrda_training.datasets import ycor
 
 CLASS_OF_LABEL = {
@@ -18,16 +19,18 @@ CLASS_OF_LABEL = {
     Label.TREE: "high_vegetation",
     Label.BUSH: "low_vegetation",
     Label.ROCK_OR_LOG: "obstacle",
+    Label.PUDDLE: "puddle",
+    Label.FIGURE: "obstacle",
 }
 
 
-def render_forest(seed: int, count: int, folder: Path) -> None:
+def render_forest(seed: int, look: Look, count: int, folder: Path) -> None:
     isolate_simulation()
     class_ids = np.array([ycor.CLASS_IDS[CLASS_OF_LABEL[label]] for label in Label], np.uint8)
     for starts_left in reversed(range(SERVER_STARTS)):
         try:
             with tempfile.TemporaryDirectory() as scratch:
-                views = labelled_views(generate_forest(seed), count, Path(scratch))
+                views = labelled_views(generate_forest(seed, look=look), count, Path(scratch))
                 for index, (rgb, labels) in enumerate(views):
                     ycor.write_frame(folder / f"{seed}_{index:03d}", rgb, class_ids[labels])
             return

@@ -1,33 +1,44 @@
-"""The one description of which processes run, shared by the launch file and the demo."""
+"""The one description of which processes run, shared by the launch file, the demo and trials."""
 
 import json
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+from afrda_bringup.launch_arguments import CAMERA_INFO_TOPIC, IMAGE_TOPIC
 from afrda_simulation.forest import Forest
 from afrda_simulation.gazebo import husky, server
 from afrda_simulation.gazebo.world import write_world
 
-PARAMETERS = Path(__file__).parent / "config" / "husky.yaml"
-IMAGE_TOPIC = "sensors/camera_0/color/image"
-CAMERA_INFO_TOPIC = "sensors/camera_0/color/camera_info"
+RVIZ_CONFIGURATION = Path(__file__).parent / "rviz" / "husky.rviz"
 IMU_TOPIC = "sensors/imu_0/data"
+HUSKY_TOPICS = {
+    "image": IMAGE_TOPIC,
+    "camera_info": CAMERA_INFO_TOPIC,
+    "odom": "platform/odom/filtered",
+    "emergency_stop": "platform/emergency_stop",
+    "teleop": "joy_teleop/cmd_vel",
+    "rc_teleop": "rc_teleop/cmd_vel",
+}
+ByNode = Mapping[str, Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
 class NodeSpec:
     package: str
     executable: str
-    module: str  # what the executable runs, for starting it without a colcon install
-    parameter_files: tuple[Path, ...] = ()
-    parameters: dict[str, object] = field(default_factory=dict)
-    remappings: dict[str, str] = field(default_factory=dict)
+    module: str = ""  # what the executable runs, for starting it without a colcon install
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    remappings: Mapping[str, str] = field(default_factory=dict)
+    arguments: tuple[str, ...] = ()
+
+    def with_parameters(self, parameters: Mapping[str, Any]) -> "NodeSpec":
+        return replace(self, parameters={**self.parameters, **parameters})
 
     def ros_arguments(self, namespace: str) -> list[str]:
-        arguments = ["--ros-args", "-r", f"__ns:=/{namespace}"]
-        for path in self.parameter_files:
-            arguments += ["--params-file", str(path)]
+        arguments = [*self.arguments, "--ros-args", "-r", f"__ns:=/{namespace}"]
         for name, value in self.parameters.items():
             arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
         for name, topic in self.remappings.items():
@@ -39,59 +50,49 @@ class NodeSpec:
 
 
 def robot_nodes(
-    model: Path | None = None,
-    parameters: Path | None = None,
-    image: str = IMAGE_TOPIC,
-    camera_info: str = CAMERA_INFO_TOPIC,
-    imu: str = "imu",
+    parameters: ByNode, topics: Mapping[str, str] = HUSKY_TOPICS, bag: Path | None = None
 ) -> list[NodeSpec]:
-    """Segmentation and planning, on Clearpath's topic names."""
-    files = (PARAMETERS, parameters) if parameters else (PARAMETERS,)
-    segmentation = NodeSpec(
-        "afrda_segmentation",
-        "segmentation",
-        "afrda_segmentation.ros.node",
-        files,
-        {"model": str(model.resolve())} if model else {},
-        {"image": image},
-    )
-    remappings = {
-        "camera_info": camera_info,
-        "imu": imu,
-        "odom": "platform/odom/filtered",
-        "emergency_stop": "platform/emergency_stop",
-        "teleop": "joy_teleop/cmd_vel",
-        "rc_teleop": "rc_teleop/cmd_vel",
-    }
-    planner = NodeSpec("povnav_planner", "povnav", "povnav_planner.ros.node", files, {}, remappings)
-    return [segmentation, planner]
+    """Segmentation and planning, and a recorder if there is a bag to write."""
+    nodes = [
+        NodeSpec(package, name, f"{package}.ros.node", parameters.get(name, {}), topics)
+        for package, name in (("afrda_segmentation", "segmentation"), ("povnav_planner", "povnav"))
+    ]
+    if bag:
+        where = {"bag": str(bag.absolute())}
+        nodes.append(NodeSpec("afrda_bringup", "recorder", "afrda_bringup.recorder", where, topics))
+    return nodes
 
 
 def simulated_nodes(
-    model: Path | None = None, parameters: Path | None = None, lockstep: bool = True
+    parameters: ByNode, bag: Path | None = None, lockstep: bool = True
 ) -> list[NodeSpec]:
     """The robot's nodes on the simulated Husky's mount, and the stand-ins for its drivers."""
-    segmentation, planner = robot_nodes(model, parameters, imu=IMU_TOPIC)
-    simulated: dict[str, object] = {
-        f"camera.{name}": getattr(husky.CAMERA, name) for name in ("x", "y", "z", "pitch")
+    axes = ("x", "y", "z", "pitch", "yaw", "roll")
+    planner = {
+        **parameters.get("povnav", {"robot.max_speed": husky.ROBOT.max_speed}),
+        **{f"camera.{axis}": getattr(husky.CAMERA, axis) for axis in axes},
+        "stamped": True,
     }
-    if parameters is None:
-        planner = replace(planner, parameter_files=())
-        simulated["robot.max_speed"] = husky.ROBOT.max_speed
-    nodes = [
-        segmentation,
-        replace(planner, parameters=simulated),
+    nodes = robot_nodes({**parameters, "povnav": planner}, HUSKY_TOPICS | {"imu": IMU_TOPIC}, bag)
+    table = {"config_file": str(server.TOPIC_TABLE)}
+    return [
+        *(node.with_parameters({"use_sim_time": True}) for node in nodes),
         NodeSpec("afrda_simulation", "odometry", "afrda_simulation.ros.odometry"),
         NodeSpec("afrda_simulation", "bridge", "afrda_simulation.ros.bridge")
         if lockstep
-        else NodeSpec(
-            "ros_gz_bridge",
-            "parameter_bridge",
-            "",
-            parameters={"config_file": str(server.TOPIC_TABLE)},
-        ),
+        else NodeSpec("ros_gz_bridge", "parameter_bridge", parameters=table),
     ]
-    return [replace(node, parameters={**node.parameters, "use_sim_time": True}) for node in nodes]
+
+
+def rviz_node(simulated: bool) -> NodeSpec:
+    """Clearpath keeps tf under the robot's namespace too."""
+    return NodeSpec(
+        "rviz2",
+        "rviz2",
+        parameters={"use_sim_time": simulated},
+        remappings={"/tf": "tf", "/tf_static": "tf_static"},
+        arguments=("-d", str(RVIZ_CONFIGURATION)),
+    )
 
 
 def gazebo_command(forest: Forest, folder: Path, lockstep: bool = True) -> list[str]:

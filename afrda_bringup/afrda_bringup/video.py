@@ -1,19 +1,27 @@
-"""The demo's video: four views of a frame beside a map."""
+"""A drive as a video: four views of each frame, and a map if there is one."""
 
-import subprocess
+from fractions import Fraction
 from pathlib import Path
 from typing import Self
 
+import av
 import cv2
 import numpy as np
 
 PANEL = (480, 360)
 MAP_SIZE = (400, 2 * PANEL[1])
-FRAME_SIZE = (2 * PANEL[0] + MAP_SIZE[0], MAP_SIZE[1])
+TICK = Fraction(1, 1000)
+LONGEST_PAUSE = 1.0
 
 
-def _titled(image: np.ndarray, size: tuple[int, int], title: str) -> np.ndarray:
-    panel: np.ndarray = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+def titled(image: np.ndarray, size: tuple[int, int], title: str) -> np.ndarray:
+    scale = min(size[0] / image.shape[1], size[1] / image.shape[0])
+    columns, rows = (max(round(scale * side), 1) for side in image.shape[1::-1])
+    panel = np.zeros((size[1], size[0], 3), np.uint8)
+    top, left = (size[1] - rows) // 2, (size[0] - columns) // 2
+    panel[top : top + rows, left : left + columns] = cv2.resize(
+        image, (columns, rows), interpolation=cv2.INTER_AREA
+    )
     (width, _), _ = cv2.getTextSize(title, cv2.FONT_HERSHEY_SIMPLEX, 0.55, 1)
     panel[:26, : width + 16] //= 4
     cv2.putText(
@@ -22,39 +30,39 @@ def _titled(image: np.ndarray, size: tuple[int, int], title: str) -> np.ndarray:
     return panel
 
 
-def compose(
-    rgb: np.ndarray,
-    classes: np.ndarray,
-    navigability: np.ndarray,
-    plan: np.ndarray,
-    map_picture: np.ndarray,
-    caption: str,
+def four_panels(
+    rgb: np.ndarray, classes: np.ndarray, navigability: np.ndarray, plan: np.ndarray, reason: str
 ) -> np.ndarray:
-    top = [_titled(rgb, PANEL, "Camera"), _titled(classes, PANEL, "Classes")]
-    plan_on_camera = cv2.addWeighted(plan, 1.0, rgb, 0.45, -20)
-    bottom = [_titled(navigability, PANEL, "Navigability"), _titled(plan_on_camera, PANEL, "Plan")]
-    views = np.vstack([np.hstack(top), np.hstack(bottom)])
-    return np.hstack([views, _titled(map_picture, MAP_SIZE, caption)])
+    top = [titled(rgb, PANEL, "Camera"), titled(classes, PANEL, "Classes")]
+    plan_on_camera = titled(cv2.addWeighted(plan, 1.0, rgb, 0.45, -20), PANEL, f"Plan: {reason}")
+    bottom = [titled(navigability, PANEL, "Navigability"), plan_on_camera]
+    return np.vstack([np.hstack(top), np.hstack(bottom)])
 
 
 class VideoWriter:
-    """H.264 through ffmpeg, since browsers play that and OpenCV's wheel cannot write it."""
+    """H.264, since browsers play that and OpenCV's wheel cannot write it."""
 
-    def __init__(self, path: Path, frames_per_second: float) -> None:
-        size = "x".join(map(str, FRAME_SIZE))
-        source = f"-f rawvideo -pix_fmt rgb24 -s {size} -r {frames_per_second:g} -i -"
-        encoding = "-c:v libx264 -preset veryfast -crf 25 -pix_fmt yuv420p -movflags +faststart"
-        command = ["ffmpeg", "-v", "error", *source.split(), *encoding.split(), str(path.resolve())]
-        self._ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE)
+    def __init__(self, path: Path) -> None:
+        self._file = av.open(str(path.absolute()), "w", options={"movflags": "+faststart"})
+        self._stream = self._file.add_stream("libx264", 10, {"preset": "veryfast", "crf": "25"})
+        self._stream.codec_context.time_base = TICK
+        self._stamp: float | None = None
+        self._seconds = 0.0
 
-    def write(self, frame: np.ndarray) -> None:
-        assert self._ffmpeg.stdin
-        self._ffmpeg.stdin.write(frame.tobytes())
+    def write(self, picture: np.ndarray, stamp: float) -> None:
+        if self._stamp is None:
+            self._stream.height, self._stream.width = picture.shape[:2]
+        else:
+            self._seconds += min(max(stamp - self._stamp, 2 * float(TICK)), LONGEST_PAUSE)
+        self._stamp = stamp
+        frame = av.VideoFrame.from_ndarray(picture, "rgb24")
+        frame.pts, frame.time_base = round(self._seconds / TICK), TICK
+        self._file.mux(self._stream.encode(frame))
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, failure: object, *_: object) -> None:
-        self._ffmpeg.communicate()
-        if self._ffmpeg.returncode and not failure:
-            raise ChildProcessError("ffmpeg could not write the video")
+    def __exit__(self, *_: object) -> None:
+        if self._stamp is not None:
+            self._file.mux(self._stream.encode())
+        self._file.close()

@@ -30,11 +30,18 @@ ENCODINGS: dict[str, tuple[int, int | None]] = {
 }
 
 
+def _decompressed(data: np.ndarray, description: str) -> np.ndarray:
+    """image_transport compresses a Bayer mosaic as a grey image, and names the pattern first."""
+    rgb, original = decode_rgb(data, f"the '{description}' frame"), description.split(";")[0]
+    mosaic = ENCODINGS[original][1] if original in ENCODINGS and "bayer" in original else None
+    return rgb if mosaic is None else cv2.cvtColor(rgb[..., 0], mosaic)
+
+
 def rgb_of(message: Any) -> np.ndarray:
     """Takes an Image or a CompressedImage, of rclpy or of rosbags."""
     data = np.frombuffer(message.data, np.uint8)
     if hasattr(message, "format"):
-        return decode_rgb(data, f"the '{message.format}' frame")
+        return _decompressed(data, message.format)
     if message.encoding not in ENCODINGS:
         raise InputError(f"encoding '{message.encoding}' is not one of {', '.join(ENCODINGS)}")
     depth, conversion = ENCODINGS[message.encoding]
@@ -43,6 +50,8 @@ def rgb_of(message: Any) -> np.ndarray:
         raise InputError(
             f"the frame is truncated: {data.size} bytes for {width}×{height}, step {step}"
         )
+    if "bayer" in message.encoding and min(height, width) < 2:
+        raise InputError(f"a Bayer frame cannot be {width}×{height}")
     if depth == 2 and width % 2:
         raise InputError(f"a YUV 4:2:2 frame cannot be {width} pixels wide")
     rows = data[: height * step].reshape(height, step)[:, : width * depth]

@@ -1,5 +1,6 @@
 """A model is a folder: an ONNX graph, a manifest and a self-check sample."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -12,6 +13,7 @@ from afrda_segmentation.images import read_rgb
 from afrda_segmentation.settings import Settings, read_settings
 
 SHIPPED_MODEL = Path(__file__).parent / "models" / "forest-small"
+SETTINGS_TOPIC = "segmentation/settings"  # on which the node announces its classes
 GRAPH_FILE = "model.onnx"
 MANIFEST_FILE = "model.yaml"
 SAMPLE_FILE = "self_check.png"
@@ -40,6 +42,13 @@ class Manifest(Settings):
         if unknown := sorted(set(self.navigable) - set(self.class_names)):
             raise ValueError(f"navigable names {unknown}, but the classes are {self.class_names}")
         return self
+
+    def with_navigable(self, names: Sequence[str]) -> Self:
+        if unknown := sorted(set(names) - set(self.class_names)):
+            raise InputError(f"navigable names {unknown}, but the classes are {self.class_names}")
+        if not 0 < len(set(names)) < len(self.classes):
+            raise InputError("navigable must name some of the classes, but not all")
+        return self.model_copy(update={"navigable": list(names)})
 
     @property
     def class_names(self) -> list[str]:

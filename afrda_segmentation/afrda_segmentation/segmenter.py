@@ -1,5 +1,8 @@
 """From an RGB frame to a navigability image."""
 
+import shlex
+import timeit
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +13,7 @@ from afrda_segmentation.errors import InputError
 from afrda_segmentation.segmentation import Segmentation
 
 MAX_PIXELS = 100_000_000
+SLOWEST_FRAME = 0.25  # seconds
 
 
 class Segmenter:
@@ -25,6 +29,22 @@ class Segmenter:
     def segment(self, rgb: np.ndarray) -> Segmentation:
         _require_frame(rgb)
         return self.backend.segment(rgb)
+
+    def set_navigable(self, names: Sequence[str]) -> None:
+        if set(names) != set(self.manifest.navigable):
+            self.manifest = self.manifest.with_navigable(names)
+            self.backend.decide_by(self.manifest)
+
+    def require_real_time(self) -> None:
+        """The planner would drop a slower model's masks as stale, and never move."""
+        sample, _ = model_folder.read_self_check(self.folder, self.manifest)
+        seconds = min(timeit.repeat(lambda: self.segment(sample), repeat=3, number=1))
+        if seconds > SLOWEST_FRAME:
+            raise InputError(
+                f"{self.folder} takes {seconds:.2f} s a frame on {self.backend.name}, and driving "
+                f"needs {SLOWEST_FRAME} s or less. Distil it into the small network: afrda train "
+                f"--teacher {shlex.quote(str(self.folder))} --source DATASET --target MY_FRAMES"
+            )
 
 
 def _require_frame(rgb: np.ndarray) -> None:

@@ -47,22 +47,27 @@ def _overridden(values: Any, keys: list[str], value: object) -> Any:
     return {**values, keys[0]: _overridden(values.get(keys[0]), keys[1:], value)}
 
 
-def read_settings(
-    path: Path, kind: type[SettingsT], overrides: Mapping[str, object] | None = None
-) -> SettingsT:
-    """`overrides` replace the file's values, by dotted keys such as 'network.encoder'."""
+def read_yaml(path: Path) -> Any:
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     if path.stat().st_size > MAX_SETTINGS_BYTES:
         raise InputError(f"{path}: over the {MAX_SETTINGS_BYTES:,}-byte limit for settings")
     try:
         with path.open("rb") as stream:
-            values = yaml.load(stream, _UniqueKeyLoader)
-        for key, value in (overrides or {}).items():
-            values = _overridden(values, key.split("."), value)
-        return kind.model_validate(values)
-    except yaml.YAMLError as error:
+            return yaml.load(stream, _UniqueKeyLoader)
+    except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path} is not valid YAML: {error}") from error
+
+
+def read_settings(
+    path: Path, kind: type[SettingsT], overrides: Mapping[str, object] | None = None
+) -> SettingsT:
+    """`overrides` replace the file's values, by dotted keys such as 'network.encoder'."""
+    values = read_yaml(path)
+    for key, value in (overrides or {}).items():
+        values = _overridden(values, key.split("."), value)
+    try:
+        return kind.model_validate(values)
     except ValidationError as error:
         problems = [
             f"{'.'.join(map(str, problem['loc'])) or 'top level'}: "

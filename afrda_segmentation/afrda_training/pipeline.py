@@ -99,6 +99,8 @@ class Pipeline:
         for folder, stage in stages.items():
             if stage.feature_distance:
                 anchored_ids(stage.feature_distance, self._classes)
+            if stage.strays:
+                self._classes.blocking_id(stage.strays.label)
             if not (folder / CHECKPOINT_FILE).exists():
                 build_encoder(
                     stage.network.encoder, stage.network.pretrained, stage.encoder_weights
@@ -121,7 +123,7 @@ class Pipeline:
         folder = self._run / run_folder.TAUGHT_LABELS
         if self._leads and not folder.exists():
             predictor = Predictor(Checkpoint.load(teacher), self._accelerator.device)
-            distillation.write_labels(predictor, frames, self._recipe.teacher_threshold, folder)
+            distillation.write_labels(predictor, frames, self._recipe, folder)
         self._accelerator.wait_for_everyone()
         share = self._recipe.distilled_share
         weight = sum(source.weight for source in self._sources) * share / (1 - share)

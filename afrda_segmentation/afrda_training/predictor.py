@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from afrda_segmentation import Segmentation
 from afrda_segmentation.images import resize_for_network
@@ -19,6 +20,15 @@ class Predictor:
     @torch.no_grad()
     def probabilities(self, rgb: np.ndarray) -> np.ndarray:
         return self._deployed(self._input(rgb))[0].cpu().numpy()
+
+    @torch.no_grad()
+    def cells(self, rgb: np.ndarray, width: int, height: int) -> tuple[Tensor, Tensor]:
+        """The encoder's deepest features at this input size, and each cell's probabilities."""
+        resized = torch.from_numpy(resize_for_network(rgb, width, height))[None].to(self._device)
+        logits = self._deployed.network(resized.movedim(3, 1).float())
+        features = logits.deepest_detail[0].cpu()
+        probabilities = logits.fused[0].softmax(dim=0).cpu()
+        return features, functional.adaptive_avg_pool2d(probabilities, features.shape[1:])
 
     def segment(self, rgb: np.ndarray) -> Segmentation:
         return interpret(self.probabilities(rgb), self.manifest, (rgb.shape[1], rgb.shape[0]))

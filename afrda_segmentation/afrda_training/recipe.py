@@ -54,6 +54,17 @@ class FeatureDistance(Settings):
     weight: float = Field(default=0.005, gt=0)
 
 
+class Strays(Settings):
+    label: str
+    share: float = Field(default=0.5, gt=0, le=1)
+
+
+class Consensus(Settings):
+    groups: int = Field(default=256, ge=2, le=4096)
+    input_width: int = Field(default=640, ge=64, le=4096, multiple_of=64)
+    input_height: int = Field(default=448, ge=64, le=4096, multiple_of=64)
+
+
 class Stage(Settings):
     """How one network is trained."""
 
@@ -67,6 +78,8 @@ class Stage(Settings):
     lr_decay: bool = True
     whole_frame_share: float = Field(default=0.1, ge=0, le=1)
     augment: bool = True
+    recoloured_share: float = Field(default=0.0, ge=0, le=1)
+    strays: Strays | None = None
     detail_crops: bool = True
     detail_weight: float = Field(default=0.1, ge=0, le=1)
     navigability_weight: float = Field(default=2.0, ge=0)
@@ -95,6 +108,7 @@ class Recipe(Stage):
     teacher_run: Path | None = None
     distilled_share: float = Field(default=0.5, gt=0, lt=1)
     teacher_threshold: float = Field(default=0.5, gt=0, lt=1)
+    consensus: Consensus | None = None
     encoder_weights: Path | None = None
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     threshold: float = Field(default=0.5, gt=0, lt=1)

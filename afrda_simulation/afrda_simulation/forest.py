@@ -1,11 +1,13 @@
 """Where everything stands in a seeded forest. The robot starts at the origin, facing +x."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
+from afrda_simulation.obstacles import FIGURES, Kind, Obstacle, Obstacles
+from afrda_simulation.relief import Relief
+from afrda_simulation.scenery.looks import Look
 
 MARGIN = 14.0  # metres of forest round the straight line from start to goal
 CLEARING_RADIUS = 1.8
@@ -21,8 +23,14 @@ RADII = {
     Kind.BUSH: (0.3, 0.7),
     Kind.ROCK: (0.18, 0.45),
     Kind.LOG: (0.11, 0.2),
+    Kind.PUDDLE: (0.3, 0.6),
+    Kind.PERSON: (0.25, 0.29),
+    Kind.CROUCHING: (0.33, 0.38),
+    Kind.LYING: (0.25, 0.29),
 }
+LENGTHS = {Kind.LOG: (1.2, 3.0), Kind.PUDDLE: (0.0, 0.8), Kind.LYING: (1.1, 1.3)}
 UNDERGROWTH_PER_100_M2 = {Kind.BUSH: 2.0, Kind.ROCK: 0.9, Kind.LOG: 0.6}
+PUDDLES_AND_FIGURES_PER_100_M2 = {Kind.PUDDLE: 0.5, **dict.fromkeys(FIGURES, 0.3)}
 
 
 @dataclass(frozen=True)
@@ -43,11 +51,19 @@ class Forest:
     goal: tuple[float, float]
     trail: Trail
     obstacles: Obstacles
+    relief: Relief = field(default_factory=Relief)
+    look: Look = Look.SUMMER
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:
         """Least x, least y, greatest x, greatest y."""
         return -MARGIN, -MARGIN, self.goal[0] + MARGIN, MARGIN
+
+    @property
+    def corners(self) -> np.ndarray:
+        """Of the backdrop, just outside the bounds, clockwise from the south-west."""
+        west, south, east, north = np.add(self.bounds, (-2, -2, 2, 2))
+        return np.array([(west, south), (west, north), (east, north), (east, south)])
 
     def trunks_per_100_m2(self, half_width: float = 5.0) -> float:
         """Counted in the strip along the straight line to the goal."""
@@ -56,7 +72,9 @@ class Forest:
         return 100 * count / (self.goal[0] * 2 * half_width)
 
 
-def generate_forest(seed: int, distance: float = 20.0, trunks_per_100_m2: float = 7.0) -> Forest:
+def generate_forest(
+    seed: int, distance: float = 20.0, trunks_per_100_m2: float = 7.0, look: Look = Look.SUMMER
+) -> Forest:
     """A forest with trees on the straight line to the goal, and a way round them."""
     if not 5 <= distance <= MAX_DISTANCE:
         raise ValueError(f"the distance must be 5 to {MAX_DISTANCE:g} m, not {distance}")
@@ -67,7 +85,7 @@ def generate_forest(seed: int, distance: float = 20.0, trunks_per_100_m2: float 
         forest = _plant(seed, distance, trunks_per_100_m2, rng)
         dense_enough = forest.trunks_per_100_m2() >= trunks_per_100_m2
         if dense_enough and forest.obstacles.leave_a_way(forest.goal, PASSAGE_RADIUS):
-            return forest
+            return replace(forest, relief=Relief.random(rng), look=look)
     raise ValueError(f"seed {seed} gave no passable forest at {trunks_per_100_m2} trunks/100 m²")
 
 
@@ -88,16 +106,18 @@ def _plant(seed: int, distance: float, trunk_density: float, rng: np.random.Gene
         for x in on_line
     ]
     area = (distance + 2 * MARGIN) * 2 * MARGIN
-    for kind, density in {Kind.TREE: trunk_density, **UNDERGROWTH_PER_100_M2}.items():
+    others = UNDERGROWTH_PER_100_M2 | PUDDLES_AND_FIGURES_PER_100_M2
+    for kind, density in {Kind.TREE: trunk_density, **others}.items():
         wanted = len(placed) + round(density * area / 100)
         while len(placed) < wanted:
             x, y = rng.uniform((-MARGIN, -MARGIN), (distance + MARGIN, MARGIN))
-            length = rng.uniform(1.2, 3.0) if kind is Kind.LOG else 0.0
-            new = Obstacle(kind, x, y, rng.uniform(*RADII[kind]), length, rng.uniform(0, math.pi))
+            size = rng.uniform(*RADII[kind]), rng.uniform(*LENGTHS.get(kind, (0, 0)))
+            camouflaged = kind in FIGURES and rng.random() < 0.5
+            new = Obstacle(kind, x, y, *size, rng.uniform(0, math.tau), camouflaged)
             neighbours = np.array([(entry.x, entry.y) for entry in placed])
             if (
                 new.distance(ends).min() > CLEARING_RADIUS
-                and new.distance(trail_points).min() > trail.width / 2
+                and (kind in FIGURES or new.distance(trail_points).min() > trail.width / 2)
                 and new.distance(neighbours).min() > 0.6
             ):
                 placed.append(new)

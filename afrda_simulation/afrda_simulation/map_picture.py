@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from afrda_simulation.forest import Trail
-from afrda_simulation.obstacles import Kind, Obstacles
+from afrda_simulation.obstacles import FIGURES, Kind, Obstacles
 from povnav_planner import Pose, Robot
 
 COLOURS = {
@@ -15,7 +15,7 @@ COLOURS = {
     Kind.LOG: (150, 96, 50),
     Kind.PUDDLE: (80, 140, 220),
     Kind.WALL: (70, 70, 70),
-    Kind.PERSON: (220, 60, 160),
+    **dict.fromkeys(FIGURES, (220, 60, 160)),
 }
 GROUND, TRAIL, LINE = (222, 231, 205), (214, 196, 162), (170, 175, 160)
 TRACK, ROUTE, BODY, GOAL = (20, 90, 210), (240, 130, 20), (240, 190, 20), (210, 40, 40)

@@ -23,9 +23,19 @@ class Kind(StrEnum):
     PUDDLE = "puddle"
     WALL = "wall"
     PERSON = "person"
+    CROUCHING = "crouching"
+    LYING = "lying"
 
 
-HEIGHT_PER_RADIUS = {Kind.BUSH: 1.6, Kind.ROCK: 1.1, Kind.LOG: 2.0, Kind.PUDDLE: 0.0}
+FIGURES = (Kind.PERSON, Kind.CROUCHING, Kind.LYING)
+HEIGHT_PER_RADIUS = {
+    Kind.BUSH: 1.6,
+    Kind.ROCK: 1.1,
+    Kind.LOG: 2.0,
+    Kind.PUDDLE: 0.0,
+    Kind.CROUCHING: 2.7,
+    Kind.LYING: 1.0,
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,7 @@ class Obstacle:
     radius: float
     length: float = 0.0
     yaw: float = 0.0
+    camouflaged: bool = False  # a figure in green and brown
 
     @property
     def height(self) -> float:
@@ -70,6 +81,10 @@ class Obstacles(tuple[Obstacle, ...]):
             for along in np.linspace(-one.length / 2, one.length / 2, 1 + int(100 * one.length))
         ]
         return np.array(rows).reshape(-1, 3)
+
+    @cached_property
+    def solid(self) -> "Obstacles":
+        return Obstacles(one for one in self if one.kind is not Kind.PUDDLE)
 
     @cached_property
     def prisms(self) -> np.ndarray:

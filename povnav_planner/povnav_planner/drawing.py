@@ -1,12 +1,14 @@
-"""A plan, drawn over the image that it was made on."""
+"""What the planner makes of an image, drawn over it."""
 
 import cv2
 import numpy as np
 
+from povnav_planner.geometry import Camera, Robot
 from povnav_planner.plan import Plan
 
 HORIZON, PATH, POG, HOG = (255, 70, 70), (60, 150, 255), (255, 0, 255), (255, 230, 0)
 NAVIGABLE, NOT_NAVIGABLE = (70, 90, 70), (25, 25, 25)
+GRID, GRID_METRES = (255, 255, 255), 5
 FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
@@ -41,6 +43,26 @@ def draw_plan(background: np.ndarray, plan: Plan) -> np.ndarray:
     caption = f"{plan.state}  {plan.linear:+.2f} m/s  {plan.angular:+.2f} rad/s"
     corner = (round(12 * scale), height - round(14 * scale))
     cv2.putText(image, caption, corner, FONT, 0.7 * scale, (255, 255, 255), 2, cv2.LINE_AA)
+    return image
+
+
+def draw_ground_grid(rgb: np.ndarray, camera: Camera, robot: Robot) -> np.ndarray:
+    """Lines a metre apart, counted from the bumper, and the lane that the robot would sweep."""
+    image, scale, bumper = rgb.copy(), camera.width / 640, robot.length / 2
+    far, thickness = bumper + GRID_METRES, max(1, round(scale))
+
+    def line(start: tuple[float, float], end: tuple[float, float], colour: tuple[int, ...]) -> None:
+        pixels = _pixels(camera.project(np.linspace(start, end, 200)))
+        cv2.polylines(image, [pixels], False, colour, thickness, cv2.LINE_AA)
+
+    for metres in range(1, GRID_METRES + 1):
+        line((bumper + metres, -2), (bumper + metres, 2), GRID)
+        for x, y in _pixels(camera.project([(bumper + metres, 0)])).tolist():
+            cv2.putText(image, f"{metres} m", (x + 3, y - 3), FONT, 0.45 * scale, HOG, thickness)
+    for left in range(-2, 3):
+        line((bumper, left), (far, left), GRID)
+    for side in (-robot.width / 2, robot.width / 2):
+        line((bumper, side), (far, side), HOG)
     return image
 
 

@@ -18,6 +18,7 @@ from povnav_planner.settings import Settings
 
 STANDING = 0.03  # m/s and rad/s
 UNEVEN_MARGIN = 0.3
+METRES_PER_FRAME = 0.15  # so that a slow camera or model slows the robot
 LONGEST_GIVING_WAY = 15.0  # seconds in one place
 GIVING_WAY = "giving way to someone who is crossing"
 
@@ -50,6 +51,7 @@ class Leg:
         wanted = servo.servo(
             plan.proximity, plan.alignment, to_goal + beyond, side, self._robot, wary
         )
+        wanted = wanted._replace(linear=min(wanted.linear, METRES_PER_FRAME / moment.period))
         # The camera cannot see behind, so with someone about even known ground is not trusted.
         may_reverse = movers is not None and not movers.near
         wanted = self._recovery.wish(moment.pose, moment.stamp, may_reverse) or wanted
@@ -125,8 +127,9 @@ class Leg:
 
     def _stopping_reach(self, moment: Moment) -> float:
         robot = self._robot
-        travel = robot.max_speed * guard.hold_time(moment.period)
-        travel += robot.max_speed**2 / (2 * robot.max_acceleration)
+        # Just after the limit is lowered, the robot is faster than that.
+        speed = max(robot.max_speed, moment.velocity.linear, moment.last_command.linear)
+        travel = speed * guard.hold_time(moment.period) + speed**2 / (2 * robot.max_acceleration)
         return (
             travel
             + robot.turning_radius

@@ -1,6 +1,7 @@
 """The planner under supervision: every input of the node, as plain values and times."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,10 +30,12 @@ class Pilot:
         self.supervisor = Supervisor([IMAGES, ODOMETRY])
         self.supervisor.fault(CAMERA, "no camera_info yet")
         self.planner: Planner | None = None
-        self.odometry_frame = self._body_frame = ""
+        self.odometry_frame = self.body_frame = ""
         self._pending: np.ndarray | None = None
-        self._now = self._request_at = self._started_at = -math.inf
+        self.now = self._request_at = self._started_at = -math.inf
         self._request: object = None
+        self.goal_stamp = math.nan  # lets a sender tell its own goal's fate from another's
+        self._destination = (math.nan, math.nan)
         self._forget()
 
     def _forget(self, last_true_pose: Pose | None = None) -> None:
@@ -48,17 +51,30 @@ class Pilot:
 
     def tick(self, now: float) -> None:
         """Call before every other method."""
-        if now < self._now - REWIND:
+        if now < self.now - REWIND:
             self.supervisor.clock_rewound()
             self._forget()
-        self._now = now
+        self.now = now
 
     def veto(self) -> Plan | None:
-        plan = self.supervisor.veto(self._now)
+        plan = self.supervisor.veto(self.now)
         if plan and self.planner:
-            self.planner.note_stop(self._now + ACTUATION_DELAY)
+            self.planner.note_stop(self.now + ACTUATION_DELAY)
             self._command = STOP
         return plan
+
+    @property
+    def newest_pose(self) -> Pose | None:
+        return self._poses.newest[1] if self._poses.newest else None
+
+    @property
+    def metres_to_goal(self) -> float:
+        return math.dist(self.newest_pose[:2], self._destination) if self.newest_pose else math.nan
+
+    def set_speed_limit(self, speed: float) -> None:
+        self._robot = replace(self._robot, max_speed=speed)
+        if self.planner:
+            self.planner.set_speed_limit(speed)
 
     def on_camera(self, camera: Camera) -> None:
         if self.planner is None:
@@ -82,37 +98,38 @@ class Pilot:
         elif self._freeze.is_frozen(pose, stamp, self._command, self._scene_moves):
             self.supervisor.cancel("odometry does not follow the commands")
             self._forget(pose)
-        self.odometry_frame, self._body_frame = frames
+        self.odometry_frame, self.body_frame = frames
         self._poses.add(stamp, pose, velocity)
         self._odometry_tilts.add(stamp, tilt)
-        self.supervisor.heard(ODOMETRY, self._now)
+        self.supervisor.heard(ODOMETRY, self.now)
 
     def on_imu(self, stamp: float, tilt: Tilt) -> None:
         self._require_fresh(stamp)
         self._imu_tilts.add(stamp, tilt)
-        self.supervisor.heard(IMU, self._now)
+        self.supervisor.heard(IMU, self.now)
 
     def on_goal(self, frame: str, stamp: float, points: list[tuple[float, float]]) -> None:
         """Replace the goal. One that is refused still ends the drive to the old one."""
         # A publisher left repeating its goal must not undo an emergency stop.
         request = frame, stamp, points
-        repeated = request == self._request and self._now - self._request_at < REPEAT_WINDOW
-        self._request, self._request_at = request, self._now
+        repeated = request == self._request and self.now - self._request_at < REPEAT_WINDOW
+        self._request, self._request_at = request, self.now
         if repeated and self.supervisor.goal_is_spent:
             return
+        self.goal_stamp, self._destination = stamp, (math.nan, math.nan)
         try:
             self._pending = self._in_odometry_frame(frame, np.reshape(points, (-1, 2)))
         except ValueError as error:
             self.supervisor.finish(State.CANCELLED, f"goal refused: {error}")
             self._request = None
         else:
-            self.supervisor.start(self._now)
-            self._started_at = self._now
+            self.supervisor.start(self.now)
+            self._started_at, self._destination = self.now, tuple(self._pending[-1])
 
     def on_still_scene(self, seconds: float) -> None:
         """The camera's picture, which shows more than a mask, has not changed for this long."""
         self._scene_moves = seconds < SCENE_MOVING
-        before = self._poses.earliest_since(max(self._now - seconds, self._started_at))
+        before = self._poses.earliest_since(max(self.now - seconds, self._started_at))
         newest = self._poses.newest
         if not (before and newest and self.supervisor.has_goal):
             return
@@ -132,9 +149,9 @@ class Pilot:
             _require_same_shape(navigability, planner.camera)
         if pose is None:
             raise ValueError("there is no odometry for its time of exposure")
-        self.supervisor.heard(IMAGES, min(self._now, stamp + USUAL_LATENCY))
+        self.supervisor.heard(IMAGES, min(self.now, stamp + USUAL_LATENCY))
         veto = self.veto()
-        if planner is None or self.supervisor.problem(self._now):
+        if planner is None or self.supervisor.problem(self.now):
             assert veto is not None
             return veto
         if veto:
@@ -142,7 +159,7 @@ class Pilot:
         elif self._pending is not None:
             planner.set_waypoints(self._pending.tolist())
             self._pending = None
-        latency = max(self._now - stamp, 0.0) + ACTUATION_DELAY
+        latency = max(self.now - stamp, 0.0) + ACTUATION_DELAY
         tilt = (self._imu_tilts or self._odometry_tilts).at(stamp)
         plan = planner.step(navigability, pose, stamp, latency, tilt)
         self._command = Velocity(plan.linear, plan.angular)
@@ -151,9 +168,9 @@ class Pilot:
         return veto or plan
 
     def _require_fresh(self, stamp: float) -> None:
-        if self._now - stamp > MAX_AGE:
+        if self.now - stamp > MAX_AGE:
             raise ValueError(f"it is stale, over {MAX_AGE} s old (slow, or on another clock)")
-        if stamp - self._now > MAX_LEAD:
+        if stamp - self.now > MAX_LEAD:
             raise ValueError("it is stamped in the future: the clocks disagree")
 
     def _in_odometry_frame(self, frame: str, points: np.ndarray) -> np.ndarray:
@@ -165,10 +182,10 @@ class Pilot:
             raise ValueError("it is not finite")
         pose = self._poses.newest[1]
         if frame != self.odometry_frame:
-            if not frame or frame != self._body_frame:
+            if not frame or frame != self.body_frame:
                 raise ValueError(
                     f"its frame '{frame}' cannot be resolved to '{self.odometry_frame}'; "
-                    f"send it in that frame or in '{self._body_frame}'"
+                    f"send it in that frame or in '{self.body_frame}'"
                 )
             points = pose.to_world(points)
         longest = np.linalg.norm(np.diff(points, axis=0, prepend=[pose[:2]]), axis=1).max()

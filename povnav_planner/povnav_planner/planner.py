@@ -57,6 +57,11 @@ class Planner:
             raise ValueError("the camera sees no ground nearby: check its height and pitch")
         self.camera = camera
 
+    def set_speed_limit(self, speed: float) -> None:
+        """Takes effect from the next step, within the robot's acceleration limit."""
+        if speed != self.robot.max_speed:
+            self.robot, self._leg = replace(self.robot, max_speed=speed), None
+
     def set_goal(self, x: float, y: float) -> None:
         self.set_waypoints([(x, y)])
 

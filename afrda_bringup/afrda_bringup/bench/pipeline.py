@@ -27,8 +27,9 @@ from afrda_bringup.processes import Processes
 from afrda_segmentation.ros.messages import image_message
 from afrda_simulation.gazebo.husky import CAMERA
 from afrda_simulation.gazebo.server import isolate_simulation
+from afrda_simulation.scenery.looks import PALETTES, Look
 from afrda_simulation.scenery.textures import forest_floor
-from povnav_planner.ros.messages import seconds
+from povnav_planner.inputs import seconds
 
 DISTINCT_FRAMES = 7  # a prime, so that dropping every nth frame does not look like a frozen camera
 ODOMETRY_PERIOD, GOAL_PERIOD, GOAL_AHEAD = 0.02, 2.0, 50.0
@@ -45,7 +46,8 @@ class Load:
 
 def _frames(size: tuple[int, int]) -> list[Image]:
     """Open forest floor in perspective, so that the planner drives."""
-    floor = forest_floor(np.random.default_rng(0), grassiness=0.5, size=1024).astype(np.uint8)
+    grassy = replace(PALETTES[Look.SUMMER], grassiness=(0.5, 0.5))
+    floor = forest_floor(np.random.default_rng(0), grassy, size=1024).astype(np.uint8)
     in_view = np.array([(0, 0), (1, 0), (0.7, 1), (0.3, 1)]) * len(floor)
     corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size
     warp = cv2.getPerspectiveTransform(in_view.astype(np.float32), corners.astype(np.float32))
@@ -61,9 +63,9 @@ class _Drivers:
         self._frames, self._camera = itertools.cycle(_frames(load.size)), CAMERA.resized(*load.size)
         delivery = ReliabilityPolicy.RELIABLE if load.reliable else ReliabilityPolicy.BEST_EFFORT
         self._images = node.create_publisher(
-            Image, stack.IMAGE_TOPIC, QoSProfile(depth=5, reliability=delivery)
+            Image, stack.HUSKY_TOPICS["image"], QoSProfile(depth=5, reliability=delivery)
         )
-        self._infos = node.create_publisher(CameraInfo, stack.CAMERA_INFO_TOPIC, 1)
+        self._infos = node.create_publisher(CameraInfo, stack.HUSKY_TOPICS["camera_info"], 1)
         self._odometry = node.create_publisher(Odometry, "platform/odom/filtered", 5)
         self._goals = node.create_publisher(PoseStamped, "goal_pose", 1)
         self._x = self.speed = 0.0
@@ -158,14 +160,9 @@ def run_pipeline(load: Load, model: Path | None, backend: str) -> dict[str, Any]
     """Runs in a namespace of its own, so that no real base can hear its commands."""
     isolate_simulation()
     namespace, context = f"bench_{uuid.uuid4().hex}", rclpy.Context()
-    segmentation, planner = stack.robot_nodes(model)
-    mount: dict[str, object] = {
-        f"camera.{name}": getattr(CAMERA, name) for name in ("x", "z", "pitch")
-    }
-    nodes = [
-        replace(segmentation, parameters={**segmentation.parameters, "backend": backend}),
-        replace(planner, parameters=mount),
-    ]
+    mount = {f"camera.{name}": getattr(CAMERA, name) for name in ("x", "z", "pitch")}
+    segmentation = {"model": str(model.resolve()) if model else "", "backend": backend}
+    nodes = stack.robot_nodes({"segmentation": segmentation, "povnav": mount})
     context.init(args=[])
     with (
         tempfile.TemporaryDirectory() as logs,

@@ -1,21 +1,40 @@
-# Parameters for a Husky A200. Copy this file, fill in the mount, and pass it as params:=FILE.
+# Copy this file, fill in the mount, and launch with params:=FILE. The values are the defaults,
+# and the ranges are in brackets. A launch argument of the same name wins over this file.
 /**/povnav:
   ros__parameters:
-    # The camera's optical centre, from the centre of the footprint on the ground.
-    # Measure these: the planner does not move without them.
-    # camera.x: 0.4       # metres ahead
-    # camera.y: 0.0       # metres to the left
-    # camera.z: 0.7       # metres above the ground
-    # camera.pitch: 0.35  # radians; positive looks down
-    # camera.yaw: 0.0     # radians; positive looks left
-    # camera.roll: 0.0    # radians; positive lowers the right side
+    # The camera's optical centre, from the centre of the footprint on the ground. Measure these
+    # three: they have no default, and the planner does not move without them.
+    # camera.x:                         # metres ahead [-2, 2]
+    # camera.z:                         # metres above the ground [0.05, 5]
+    # camera.pitch:                     # radians; positive looks down [-0.5, 1.5]
+    camera.y: 0.0                       # metres to the left [-2, 2]
+    camera.yaw: 0.0                     # radians; positive looks left [-0.5, 0.5]
+    camera.roll: 0.0                    # radians; positive lowers the right side [-0.5, 0.5]
 
-    robot.length: 0.99
-    robot.width: 0.67
-    robot.height: 0.39    # of the deck; ground that it hides from the camera is not judged
-    robot.max_speed: 0.3
-    robot.max_turn_rate: 1.0
-    robot.max_acceleration: 1.0  # also the braking that the guard counts on
-    robot.max_turn_acceleration: 1.0
+    robot.max_speed: 0.3                # m/s; may be changed while running [0.05, 2]
+    robot.max_turn_rate: 1.0            # rad/s [0.05, 4]
+    max_goal_distance: 100.0            # metres to a goal, or between waypoints [1, 10000]
+    goal_tolerance: 0.3                 # metres [0.15, 5]
+    safety_margin: 0.1                  # metres round the footprint [0.05, 1]
+    creep_speed: 0.25                   # m/s on unseen ground and in reverse [0.05, 0.5]
+    free_lifetime: 8.0                  # seconds that ground out of view stays free [2, 60]
+    max_tilt: 0.35                      # radians of roll and pitch together [0.02, 0.8]
+    memory: true                        # false plans on the current image alone
+    stamped: true                       # false for a Humble robot, which takes Twist
+    dry_run: false                      # true sends commands to dry_run/cmd_vel
 
-    stamped: true         # false for a Humble robot, which takes Twist
+    # The platform sets the rest, and these are an A200's. Enlarge them if a payload juts out.
+    # platform: a200                    # or a300
+    # robot.length: 0.99                # metres [0.1, 3]
+    # robot.width: 0.67                 # metres [0.1, 3]
+    # robot.height: 0.39                # metres to the deck, which may hide ground [0, 3]
+    # robot.max_acceleration: 1.0       # m/s^2; also the braking that the guard counts on [0.1, 10]
+    # robot.max_turn_acceleration: 1.0  # rad/s^2 [0.1, 20]
+
+/**/segmentation:
+  ros__parameters:
+    model: ""                           # a model folder; empty for the shipped one
+    backend: auto                       # or tensorrt, or onnxruntime
+    threads: 0                          # 0 for one a core, up to four [0, 256]
+    # The classes to drive on; may be changed while running. The default is the model's own.
+    # navigable: [smooth_trail, grass, rough_trail]

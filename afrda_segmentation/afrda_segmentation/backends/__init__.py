@@ -22,6 +22,9 @@ class Backend(Protocol):
 
     def segment(self, rgb: np.ndarray) -> Segmentation: ...
 
+    def decide_by(self, manifest: Manifest) -> None:
+        """Take the navigable classes of this manifest, which is otherwise the same."""
+
 
 def _checked(backend: Backend, folder: Path, sample: np.ndarray, expected: np.ndarray) -> Backend:
     actual = backend.probabilities(sample)

@@ -43,3 +43,6 @@ class OnnxRuntimeBackend:
         manifest = self._manifest
         resized = resize_for_network(rgb, manifest.input_width, manifest.input_height)
         return interpret(self.probabilities(resized), manifest, (rgb.shape[1], rgb.shape[0]))
+
+    def decide_by(self, manifest: Manifest) -> None:
+        self._manifest = manifest

@@ -80,6 +80,9 @@ class TensorRtBackend:
         navigability, classes, confidence = self._result.host[0]
         return Segmentation(navigability.copy(), classes.copy(), confidence / np.float32(255))
 
+    def decide_by(self, manifest: Manifest) -> None:
+        self._manifest, self._size = manifest, None  # the decision is part of an engine
+
     def _prepare(self, rgb: np.ndarray, size: tuple[int, int]) -> None:
         """Build what depends on the frame's size, and check it against the CPU on this frame."""
         engines, manifest, self._size = self._engines, self._manifest, None

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -20,12 +21,22 @@ LABEL_FOLDERS = {"masks", "labels", "annotations"}
 NOT_FRAMES = ("labels.png", "_mask.png", "_overlay.png")
 
 
+class Recording(NamedTuple):
+    bags: list[Path]
+    videos: list[Path]
+    images: list[Path]
+
+
 def _in_recorded_order(paths: list[Path]) -> list[Path]:
     """Part 10 of a split bag comes after part 9."""
     return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), str(path)))
 
 
-def _video_frames(path: Path) -> Iterator[np.ndarray]:
+def frame_rate(video: Path) -> float:
+    return cv2.VideoCapture(str(video.absolute()), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FPS)
+
+
+def video_frames(path: Path) -> Iterator[np.ndarray]:
     video, count = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG), 0
     while (frame := video.read())[0]:
         count += 1
@@ -41,8 +52,7 @@ def _is_frame(image: Path, folder: Path) -> bool:
     return folders.isdisjoint(LABEL_FOLDERS) and not image.name.endswith(NOT_FRAMES)
 
 
-def read_recording(path: Path, topic: str | None = None) -> Iterator[np.ndarray]:
-    """RGB frames: of a folder's bags, then its videos, then its images."""
+def find_recording(path: Path, topic: str | None = None) -> Recording:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     files = _in_recorded_order(find_files(path)) if path.is_dir() else [path]
@@ -62,5 +72,11 @@ def read_recording(path: Path, topic: str | None = None) -> Iterator[np.ndarray]
     images = [image for image in images if _is_frame(image, path)]
     if not (bags or videos or images):
         raise InputError(f"{path} holds no image, video or bag")
+    return Recording(bags, videos, images)
+
+
+def read_recording(path: Path, topic: str | None = None) -> Iterator[np.ndarray]:
+    """RGB frames: of a folder's bags, then its videos, then its images."""
+    bags, videos, images = find_recording(path, topic)
     recorded = bag_frames(bags, topic) if bags else ()
-    return itertools.chain(recorded, *map(_video_frames, videos), map(read_rgb, images))
+    return itertools.chain(recorded, *map(video_frames, videos), map(read_rgb, images))

@@ -36,6 +36,7 @@ class BagMessage(NamedTuple):
     topic: str
     type: str
     data: bytes
+    time: float  # at which it was recorded
     ros1: bool = False
 
 
@@ -50,16 +51,18 @@ def _mcap_messages(path: Path) -> Iterator[BagMessage]:
             elif isinstance(record, records.Message):
                 channel = channels[record.channel_id]
                 ros1 = channel.message_encoding == "ros1"
-                yield BagMessage(channel.topic, types[channel.schema_id], record.data, ros1)
+                kind, time = types[channel.schema_id], 1e-9 * record.log_time
+                yield BagMessage(channel.topic, kind, record.data, time, ros1)
 
 
 def _db3_messages(path: Path) -> Iterator[BagMessage]:
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
         database.execute("PRAGMA writable_schema = ON")  # lets a truncated file open
         topics = {row[0]: row[1:] for row in database.execute("SELECT id, name, type FROM topics")}
-        for topic, data in database.execute("SELECT topic_id, data FROM messages ORDER BY id"):
+        messages = "SELECT topic_id, data, timestamp FROM messages ORDER BY id"
+        for topic, data, nanoseconds in database.execute(messages):
             name, kind = topics[topic]
-            yield BagMessage(name, kind, data)
+            yield BagMessage(name, kind, data, 1e-9 * nanoseconds)
 
 
 def _sized_blocks(stream: BinaryIO) -> Iterator[bytes]:
@@ -94,7 +97,8 @@ def _ros1_messages(path: Path) -> Iterator[BagMessage]:
                 kind = _ros1_fields(data)[b"type"].decode()
                 connections[fields[b"conn"]] = fields[b"topic"].decode(), kind
             elif fields[b"op"] == ROS1_MESSAGE:
-                yield BagMessage(*connections[fields[b"conn"]], data, ros1=True)
+                whole, nano = struct.unpack("<II", fields[b"time"])
+                yield BagMessage(*connections[fields[b"conn"]], data, whole + 1e-9 * nano, True)
 
 
 BAG_READERS = {

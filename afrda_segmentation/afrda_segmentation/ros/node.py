@@ -4,27 +4,26 @@ import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
 
 import cv2
 import numpy as np
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import ParameterException
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Float32, Header
 
-from afrda_segmentation import InputError, Segmentation, Segmenter
+from afrda_segmentation import InputError, Segmentation
 from afrda_segmentation.drawing import overlay
 from afrda_segmentation.encodings import rgb_of
 from afrda_segmentation.frame_check import FrameCheck
+from afrda_segmentation.ros.matching import MatchedSubscription
 from afrda_segmentation.ros.messages import image_message
 from afrda_segmentation.ros.middleware import offer_fast_dds_profile
+from afrda_segmentation.ros.parameters import Parameters
 
 HOUSEKEEPING_PERIOD = 0.2
 SILENCE_LIMIT = 2.0
@@ -33,11 +32,7 @@ SILENCE_LIMIT = 2.0
 class SegmentationNode(Node):
     def __init__(self) -> None:
         super().__init__("segmentation")
-        self._segmenter = Segmenter(
-            self._option("model", "", "A model folder; empty for the shipped model") or None,
-            self._option("backend", "auto", "auto, tensorrt or onnxruntime"),
-            self._option("threads", 0, "CPU threads; 0 for one a core, up to four") or None,
-        )
+        self._segmenter = Parameters(self).segmenter
         backend, reason = self._segmenter.backend.name, self._segmenter.backend_reason
         self.get_logger().info(f"using {backend}, because {reason}")
         self._check = FrameCheck()
@@ -49,41 +44,17 @@ class SegmentationNode(Node):
         self._diagnostics = self.create_publisher(DiagnosticArray, "diagnostics", 10)
         self._painter = ThreadPoolExecutor(1)
         self._painting: Future[None] | None = None
-        self._topic = self.resolve_topic_name("image")
-        self._camera: Any = None
-        self._camera_kind: tuple[type, ReliabilityPolicy] | None = None
+        self._camera = MatchedSubscription(self, "image", [Image, CompressedImage], self._on_frame)
         self._frame_at, self._milliseconds, self._problem = -np.inf, 0.0, ""
         self.create_timer(
             HOUSEKEEPING_PERIOD, self._keep_house, clock=Clock(clock_type=ClockType.STEADY_TIME)
         )
 
-    def _option(self, name: str, default: object, description: str) -> Any:
-        descriptor = ParameterDescriptor(description=description, read_only=True)
-        return self.declare_parameter(name, default, descriptor).value
-
     def _keep_house(self) -> None:
         silent = time.monotonic() - self._frame_at > SILENCE_LIMIT
         if silent:
-            self._match_camera()
-        self._report(f"no frames on {self._topic}" if silent else self._problem)
-
-    def _match_camera(self) -> None:
-        """Subscribe as the camera publishes: raw or compressed, and reliably where it can."""
-        offers = self.get_publishers_info_by_topic(self._topic)
-        compressed = any(offer.topic_type.endswith("/CompressedImage") for offer in offers)
-        reliable = all(
-            offer.qos_profile.reliability == ReliabilityPolicy.RELIABLE for offer in offers
-        )
-        kind = (
-            CompressedImage if compressed else Image,
-            ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
-        )
-        if kind != self._camera_kind:
-            if self._camera:
-                self.destroy_subscription(self._camera)
-            qos = QoSProfile(depth=1, reliability=kind[1])
-            self._camera = self.create_subscription(kind[0], "image", self._on_frame, qos)
-            self._camera_kind = kind
+            self._camera.match()
+        self._report(f"no frames on {self._camera.topic}" if silent else self._problem)
 
     def _on_frame(self, message: Image | CompressedImage) -> None:
         self._frame_at = time.monotonic()

@@ -1,6 +1,7 @@
 """Distillation: the large network labels the target once, and the small one trains on that."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -10,10 +11,13 @@ import numpy as np
 from afrda_segmentation.console import progress
 from afrda_segmentation.files import new_folder
 from afrda_segmentation.images import read_rgb, write_image
+from afrda_training.adaptation import consensus
 from afrda_training.datasets.labelled import ClassSet, LabelledFrames, read_mask
 from afrda_training.predictor import Predictor
+from afrda_training.recipe import Consensus, Recipe
 
 RIM = 0.02  # of the width
+GROUPED_FRAMES = 100
 
 
 def taught_labels(
@@ -32,17 +36,44 @@ def _full_size(plane: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return cv2.resize(np.pad(plane[:, rim:-rim], ((0, 0), (rim, rim)), mode="edge"), size)
 
 
-def write_labels(
-    teacher: Predictor, frames: Sequence[Path], threshold: float, folder: Path
-) -> None:
+def _own_labels(teacher: Predictor, threshold: float, rgb: np.ndarray) -> np.ndarray:
+    mirrored = teacher.probabilities(cv2.flip(rgb, 1))[..., ::-1]
+    planes = (teacher.probabilities(rgb) + mirrored) / 2
+    full = np.stack([_full_size(plane, (rgb.shape[1], rgb.shape[0])) for plane in planes])
+    return taught_labels(full, teacher.manifest.navigable_ids, threshold)
+
+
+def _consensus_labeller(
+    teacher: Predictor, threshold: float, settings: Consensus, frames: Sequence[Path]
+) -> Callable[[np.ndarray], np.ndarray]:
+    navigable_ids = teacher.manifest.navigable_ids
+    cells = partial(teacher.cells, width=settings.input_width, height=settings.input_height)
+    sample = frames[:: math.ceil(len(frames) / GROUPED_FRAMES)]
+    seen = (cells(read_rgb(frame)) for frame in progress(sample, "Grouping the target's patches"))
+    groups = consensus.Groups(seen, settings.groups)
+    verdicts = taught_labels(groups.probabilities.T[..., None], navigable_ids, threshold)[:, 0]
+
+    def label(rgb: np.ndarray) -> np.ndarray:
+        features, probabilities = cells(rgb)
+        votes = groups.votes(features, verdicts)
+        votes = consensus.without_doubted_specks(votes, probabilities.numpy(), navigable_ids)
+        full = np.stack([cv2.resize(plane, (rgb.shape[1], rgb.shape[0])) for plane in votes])
+        labels = taught_labels(full, navigable_ids, 0.5)
+        return consensus.with_open_rims(labels, navigable_ids, rgb.shape[1] / votes.shape[2])
+
+    return label
+
+
+def write_labels(teacher: Predictor, frames: Sequence[Path], recipe: Recipe, folder: Path) -> None:
+    threshold = recipe.teacher_threshold
+    label = (
+        _consensus_labeller(teacher, threshold, recipe.consensus, frames)
+        if recipe.consensus
+        else partial(_own_labels, teacher, threshold)
+    )
     with new_folder(folder) as scratch:
         for frame in progress(frames, "The teacher is labelling"):
-            rgb = read_rgb(frame)
-            mirrored = teacher.probabilities(cv2.flip(rgb, 1))[..., ::-1]
-            planes = (teacher.probabilities(rgb) + mirrored) / 2
-            full = np.stack([_full_size(plane, (rgb.shape[1], rgb.shape[0])) for plane in planes])
-            labels = taught_labels(full, teacher.manifest.navigable_ids, threshold)
-            write_image(scratch / f"{frame.stem}.png", labels)
+            write_image(scratch / f"{frame.stem}.png", label(read_rgb(frame)))
 
 
 def taught_frames(classes: ClassSet, frames: Sequence[Path], folder: Path) -> LabelledFrames:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from afrda_segmentation.images import resize_for_network
 
@@ -44,3 +45,10 @@ def random_light(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     curve = 255 * np.linspace(0, 1, 256) ** rng.uniform(0.75, 1.3)
     rgb = cv2.LUT(rgb, curve.round().astype(np.uint8))
     return cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.3, 1.2)) if rng.random() < 0.25 else rgb
+
+
+def recoloured(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Turn every hue and drain the colour, as another season might."""
+    turn = Rotation.from_rotvec(rng.normal(0, 0.6) * np.ones(3) / np.sqrt(3)).as_matrix()
+    saturation = rng.uniform(0.1, 1.0)
+    return cv2.transform(rgb, saturation * turn + (1 - saturation) * LUMA)

@@ -1,5 +1,6 @@
 """Training batches, drawn by the caller's generator alone."""
 
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,8 +10,9 @@ from torch import Tensor
 
 from afrda_segmentation.images import read_rgb
 from afrda_training.adaptation.rare_classes import RareClasses
-from afrda_training.datasets.augmentation import View, random_light
+from afrda_training.datasets.augmentation import View, random_light, recoloured
 from afrda_training.datasets.sources import CheckedSource
+from afrda_training.datasets.strays import with_strays
 from afrda_training.recipe import Stage
 
 
@@ -44,10 +46,24 @@ class LabelledBatches:
                 rgb, labels = frames[int(rng.integers(len(frames)))]
                 view = View.random(labels.shape, rng)
             view = view if self._stage.augment else View()
-            rgb = view.of_image(rgb, size)
-            images.append(random_light(rgb, rng) if self._stage.augment else rgb)
-            label_maps.append(view.of_labels(labels, size))
+            rgb, labels = self._varied(view.of_image(rgb, size), view.of_labels(labels, size), rng)
+            images.append(rgb)
+            label_maps.append(labels)
         return _stacked(images), torch.from_numpy(np.stack(label_maps)).long()
+
+    def _varied(
+        self, rgb: np.ndarray, labels: np.ndarray, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        stage, classes = self._stage, self._sources[0].frames.classes
+        if stage.strays:
+            # Without augmentation a frame always gets the same ones, so its features can be kept.
+            chance = rng if stage.augment else np.random.default_rng(zlib.crc32(rgb.tobytes()))
+            if chance.random() < stage.strays.share:
+                stray_id = classes.blocking_id(stage.strays.label)
+                rgb, labels = with_strays(rgb, labels, classes.navigable_ids, stray_id, chance)
+        if stage.recoloured_share and rng.random() < stage.recoloured_share:
+            rgb = recoloured(rgb, rng)
+        return random_light(rgb, rng) if stage.augment else rgb, labels
 
 
 def unlabelled_batch(frames: Sequence[Path], stage: Stage, rng: np.random.Generator) -> Tensor:

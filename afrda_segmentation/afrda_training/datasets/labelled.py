@@ -46,6 +46,12 @@ class ClassSet(Settings):
     def navigable_ids(self) -> list[int]:
         return [index for index, name in enumerate(self.names) if name in self.navigable]
 
+    def blocking_id(self, name: str) -> int:
+        blocking = [one for one in self.names if one not in self.navigable]
+        if name not in blocking:
+            raise InputError(f"'{name}' is not one of the classes that block: {blocking}")
+        return self.names.index(name)
+
 
 def read_mask(path: Path, colours: bool) -> np.ndarray:
     """RGB colours, or else the stored grey levels or palette indices."""

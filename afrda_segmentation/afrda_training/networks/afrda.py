@@ -24,6 +24,7 @@ class Logits(NamedTuple):
     context: Tensor  # the whole input, stride 8
     detail: Tensor  # the detail crop, stride 4
     deepest_features: Tensor  # of the context
+    deepest_detail: Tensor  # features, before refinement
     refinement: Refinement | None
 
 
@@ -73,7 +74,7 @@ class Afrda(nn.Module):
             placed_detail = crops.paste(detail)
         size = placed_detail.shape[-2:]
         fused = resize((1 - attention) * context, size) + resize(attention, size) * placed_detail
-        return Logits(fused, context, detail, features[0][-1], refinement)
+        return Logits(fused, context, detail, features[0][-1], features[1][-1], refinement)
 
     def deepest_features(self, rgb: Tensor) -> Tensor:
         return self.encoder(functional.avg_pool2d((rgb - self.mean) / self.std, 2))[-1]

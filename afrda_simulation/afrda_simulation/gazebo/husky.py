@@ -13,6 +13,7 @@ CAMERA = Camera(
 )
 TRUE_POSE_TOPIC = "/truth/odometry"
 FRAME_PERIOD = 0.1
+MOTION_RATE = 20  # Hz, of odometry and the IMU
 HEIGHT = 0.39
 GROUND_CLEARANCE = 0.13
 WHEEL_RADIUS = 0.1651
@@ -21,7 +22,7 @@ WHEELBASE = 0.512
 TRACK = 0.555
 SKID_MULTIPLIER = 1.875
 CHASSIS_MASS, WHEEL_MASS = 39.5, 2.64
-SLIP_COMPLIANCE = 0.003  # m/s per newton
+SLIP_COMPLIANCE = 0.001  # m/s per newton; more would let a parked robot creep down slopes
 PIXEL_NOISE = 0.007
 GYRO_NOISE, GYRO_BIAS = 0.002, 0.0001  # rad/s
 YELLOW, BLACK = (0.9, 0.7, 0.05, 1), (0.05, 0.05, 0.05, 1)
@@ -84,7 +85,7 @@ def _chassis() -> Element:
             name_="imu",
             type_="imu",
             topic="/husky/imu",
-            update_rate=50,
+            update_rate=MOTION_RATE,
             gz_frame_id="base_link",
         ),
         name_="base_link",
@@ -116,6 +117,7 @@ def husky_model() -> Element:
         "DiffDrive",
         topic="/husky/cmd_vel",
         odom_topic="/husky/wheel_odometry",
+        odom_publish_frequency=MOTION_RATE,
         frame_id="odom",
         child_frame_id="base_link",
         wheel_separation=TRACK * SKID_MULTIPLIER,
@@ -133,7 +135,8 @@ def husky_model() -> Element:
         "OdometryPublisher",
         odom_topic=TRUE_POSE_TOPIC,
         odom_frame="world",
-        odom_publish_frequency=50,
+        odom_publish_frequency=MOTION_RATE,
+        dimensions=3,
     )
     model = tag("model", _chassis(), drive, truth, name_="husky")
     for (end, x), (side, y) in itertools.product(

@@ -1,6 +1,7 @@
 """Watches Gazebo's true pose and contact sensor. Nothing that drives the robot sees these."""
 
 import threading
+from collections import deque
 from typing import Any
 
 from gz.msgs11.contacts_pb2 import Contacts
@@ -8,14 +9,16 @@ from gz.msgs11.odometry_pb2 import Odometry
 from gz.transport14 import Node
 
 from afrda_simulation.forest import Forest
-from afrda_simulation.gazebo.husky import ROBOT, TRUE_POSE_TOPIC
+from afrda_simulation.gazebo.husky import MOTION_RATE, ROBOT, TRUE_POSE_TOPIC
 from afrda_simulation.gazebo.server import stamp_seconds
+from afrda_simulation.gazebo.sightings import Stance
 from afrda_simulation.gazebo.world import CONTACT_TOPIC
 from afrda_simulation.scoring import Outcome
 from povnav_planner import Pose
-from povnav_planner.ros.messages import attitude_of
+from povnav_planner.inputs import attitude_of
 
-STANDING = 0.01  # m/s
+STANDING = 0.03  # m/s
+RECENT = 100  # poses
 
 
 class Referee:
@@ -23,6 +26,7 @@ class Referee:
         self._forest = forest
         self._lock = threading.Lock()
         self._poses: list[tuple[float, Pose]] = [(0.0, Pose(0.0, 0.0, 0.0))]
+        self._stances: deque[tuple[float, Stance]] = deque(maxlen=RECENT)
         self._touched: set[str] = set()
         self.standing = True
         self._node = Node()
@@ -42,13 +46,22 @@ class Referee:
         """How many obstacles the robot has touched."""
         return len(self._touched)
 
+    @property
+    def touched(self) -> list[str]:
+        return sorted(name.rpartition("::")[2] for name in self._touched)
+
     def track(self, until: float) -> list[Pose]:
         with self._lock:
             return [pose for stamp, pose in self._poses if stamp <= until]
 
+    def stance_at(self, stamp: float) -> Stance | None:
+        with self._lock:
+            then, stance = min(self._stances, key=lambda entry: abs(entry[0] - stamp))
+        return stance if abs(then - stamp) < 1 / MOTION_RATE else None
+
     def outcome(self, ending: str, reason: str, started: float) -> Outcome:
         track = self.track(self.time)
-        gap = min(self._forest.obstacles.gap_to(ROBOT, pose) for pose in track)
+        gap = min(self._forest.obstacles.solid.gap_to(ROBOT, pose) for pose in track)
         return Outcome.judge(
             track, self._forest.goal, ending, reason, self.time - started, self.contacts, gap
         )
@@ -58,9 +71,11 @@ class Referee:
             self._node.unsubscribe(topic)
 
     def _on_pose(self, odometry: Any) -> None:
-        position, (_, yaw) = odometry.pose.position, attitude_of(odometry.pose.orientation)
+        position, (tilt, yaw) = odometry.pose.position, attitude_of(odometry.pose.orientation)
+        stamp, pose = stamp_seconds(odometry), Pose(position.x, position.y, yaw)
         with self._lock:
-            self._poses.append((stamp_seconds(odometry), Pose(position.x, position.y, yaw)))
+            self._poses.append((stamp, pose))
+            self._stances.append((stamp, Stance(pose, position.z, tilt)))
         self.standing = abs(odometry.twist.linear.x) < STANDING
 
     def _on_contacts(self, message: Any) -> None:

@@ -24,7 +24,9 @@ def _random_viewpoint(forest: Forest, rng: np.random.Generator) -> tuple[np.ndar
     while True:
         spot, yaw = rng.uniform(low, high), rng.uniform(-math.pi, math.pi)
         if rng.random() < CLOSE_UP_SHARE:
-            target = forest.obstacles[rng.integers(len(forest.obstacles))]
+            kind = rng.choice(sorted({one.kind for one in forest.obstacles}))
+            of_kind = [one for one in forest.obstacles if one.kind == kind]
+            target = of_kind[rng.integers(len(of_kind))]
             reach = target.radius + rng.uniform(0.3, 2.8)
             spot = (target.x, target.y) - reach * np.array([math.cos(yaw), math.sin(yaw)])
             yaw += rng.uniform(-0.6, 0.6)
@@ -51,7 +53,7 @@ def labelled_views(
         for _ in range(count):
             (x, y), yaw = _random_viewpoint(forest, rng)
             turn = Rotation.from_euler("xyz", [rng.normal(0, 0.03), rng.uniform(0.15, 0.45), yaw])
-            position = {"x": x, "y": y, "z": rng.uniform(0.5, 0.9)}
+            position = {"x": x, "y": y, "z": forest.relief.height((x, y)) + rng.uniform(0.5, 0.9)}
             orientation = dict(zip("xyzw", turn.as_quat(), strict=True))
             gazebo.request("set_pose", Pose(name="rig", position=position, orientation=orientation))
             frames = gazebo.step()

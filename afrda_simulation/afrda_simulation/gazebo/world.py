@@ -1,6 +1,9 @@
 """A forest as an SDF world that refers to local files only."""
 
+import cmath
+import itertools
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -11,12 +14,14 @@ from afrda_simulation.forest import Forest
 from afrda_simulation.gazebo.sdf import geometry, system, tag
 from afrda_simulation.obstacles import Kind, Obstacle
 from afrda_simulation.scenery.assets import Asset, write_assets
+from afrda_simulation.scenery.looks import PALETTES
 
 WORLD_NAME = "forest"
 PHYSICS_STEP = 0.005
 LOCKSTEP_PACE = 4  # with no limit, a paused server would spin on a core
 CONTACT_TOPIC = "/truth/contacts"
 WHITE = (1, 1, 1, 1)
+GROUND_DEPTH = 0.5
 
 
 def _visual(asset: Asset) -> Element:
@@ -31,41 +36,57 @@ def _visual(asset: Asset) -> Element:
     )
 
 
-def _collision(name: str, obstacle: Obstacle) -> Element:
+def _collision(name: str, obstacle: Obstacle, base: float) -> Element:
     height = obstacle.height
-    if obstacle.kind is Kind.LOG:
-        shape = geometry("box", size=(obstacle.length, 2 * obstacle.radius, height))
+    if obstacle.length:
+        ends = 2 * obstacle.radius if obstacle.kind is Kind.LYING else 0
+        shape = geometry("box", size=(obstacle.length + ends, 2 * obstacle.radius, height))
     else:
         shape = geometry("cylinder", radius=obstacle.radius, length=height)
-    pose = (obstacle.x, obstacle.y, height / 2, 0, 0, obstacle.yaw)
+    pose = (obstacle.x, obstacle.y, base + height / 2, 0, 0, obstacle.yaw)
     return tag("collision", shape, name_=name, pose=pose)
+
+
+def _ground(forest: Forest) -> Iterator[Element]:
+    """A tilted box under each strip of the relief."""
+    bearing, breadth = forest.relief.bearing, 2 * np.linalg.norm(forest.corners, axis=1).max()
+    seams, heights = forest.relief.profile_under(forest.corners)
+    for index, (start, end) in enumerate(itertools.pairwise(seams + 1j * heights)):
+        length, rise = cmath.polar(end - start)
+        centre = (start + end) / 2 - 1j * cmath.rect(GROUND_DEPTH / 2, rise)
+        place = cmath.rect(centre.real, bearing)
+        pose = (place.real, place.imag, centre.imag, 0, -rise, bearing)
+        box = geometry("box", size=(length, breadth, GROUND_DEPTH))
+        yield tag("collision", box, name_=f"ground_{index}", pose=pose)
 
 
 def _obstacles(forest: Forest) -> Element:
     """The sensor is on the obstacles, so that it feels any part of the robot but not the ground."""
     contact = tag("contact", topic=CONTACT_TOPIC)
     link = tag("link", tag("sensor", contact, name_="touch", type_="contact"), name_="link")
-    for index, obstacle in enumerate(forest.obstacles):
+    for index, obstacle in enumerate(forest.obstacles.solid):
         name = f"{obstacle.kind}_{index}"
-        link.append(_collision(name, obstacle))
+        base = float(forest.relief.height((obstacle.x, obstacle.y)))
+        link.append(_collision(name, obstacle, base))
         contact.extend(tag("names", collision=name))
     return tag("model", link, name_="obstacles", static=True)
 
 
-def _daylight(seed: int) -> list[Element]:
-    rng = np.random.default_rng([seed, 2])
-    azimuth, slant = rng.uniform(0, math.tau), rng.uniform(0.4, 1.0)
-    sun, sky = rng.uniform(0.5, 1.1), rng.uniform(0.8, 1.0)
+def _daylight(forest: Forest) -> list[Element]:
+    rng, palette = np.random.default_rng([forest.seed, 2]), PALETTES[forest.look]
+    azimuth, slant = rng.uniform(0, math.tau), rng.uniform(*palette.sun_slant)
+    sun, skylight = rng.uniform(*palette.sun), rng.uniform(*palette.skylight)
     light = tag(
         "light",
         name_="sun",
         type_="directional",
         cast_shadows=True,
-        diffuse=(1, 0.96, 0.86, 1),
+        diffuse=(*palette.sun_colour, 1),
         intensity=sun,
         direction=(slant * math.cos(azimuth), slant * math.sin(azimuth), -1),
     )
-    scene = tag("scene", ambient=(sky, sky, sky, 1), background=(0.72, 0.83, 0.95, 1), grid=False)
+    ambient = (*(skylight * channel for channel in palette.skylight_colour), 1)
+    scene = tag("scene", ambient=ambient, background=(*palette.sky, 1), grid=False)
     return [light, scene]
 
 
@@ -73,8 +94,8 @@ def write_world(forest: Forest, folder: Path, model: Element, real_time: bool = 
     """Write the forest, with this model at the origin, and return the SDF file."""
     folder = folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
-    ground = tag("collision", geometry("plane", normal=(0, 0, 1), size=(200, 200)), name_="ground")
-    scenery = tag("link", ground, *map(_visual, write_assets(forest, folder)), name_="link")
+    visuals = map(_visual, write_assets(forest, folder))
+    scenery = tag("link", *_ground(forest), *visuals, name_="link")
     pace = 1 if real_time else LOCKSTEP_PACE
     world = tag(
         "world",
@@ -87,7 +108,7 @@ def write_world(forest: Forest, folder: Path, model: Element, real_time: bool = 
         ),
         *map(system, ("Physics", "UserCommands", "SceneBroadcaster", "Contact", "Imu")),
         system("Sensors", render_engine="ogre2"),
-        *_daylight(forest.seed),
+        *_daylight(forest),
         tag("model", scenery, name_="scenery", static=True),
         _obstacles(forest),
         model,

@@ -20,10 +20,11 @@ from afrda_simulation.gazebo.husky import FRAME_PERIOD
 from afrda_simulation.gazebo.server import TOPIC_TABLE, Lockstep, stamp_seconds
 from afrda_simulation.ros import conversions
 from afrda_simulation.ros.spinning import ros_session
+from povnav_planner.inputs import seconds
 from povnav_planner.motion import COMMAND_LIFETIME
-from povnav_planner.ros.messages import seconds
 
 ANSWER_TIMEOUT = 2.0
+TICK_REPEAT = 0.02
 
 
 class LockstepBridge(Node):
@@ -75,13 +76,13 @@ class LockstepBridge(Node):
     def _await_answer(self) -> None:
         """Wait for the last frame's command, and never run faster than real time."""
         while True:
-            # Nodes take the clock best effort, and the image sent after it can crowd it out.
-            self._ticks.publish(self._tick)
-            rclpy.spin_once(self, timeout_sec=0.01)
+            rclpy.spin_once(self, timeout_sec=TICK_REPEAT)
             waited = time.monotonic() - self._frame_sent_at
             answered = seconds(self._command.header) > self._frame_time - FRAME_PERIOD / 2
             if waited > (FRAME_PERIOD if answered else ANSWER_TIMEOUT):
                 return
+            if not answered:  # nodes take the clock best effort, and an image can crowd it out
+                self._ticks.publish(self._tick)
 
 
 def main() -> None:

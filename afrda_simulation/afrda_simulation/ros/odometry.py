@@ -11,7 +11,7 @@ from sensor_msgs.msg import Imu
 
 from afrda_simulation.ros.spinning import ros_session
 from povnav_planner.geometry import Pose, Velocity
-from povnav_planner.ros.messages import seconds
+from povnav_planner.inputs import seconds
 
 BACKLOG = 50
 SAME_TIME = 1e-6

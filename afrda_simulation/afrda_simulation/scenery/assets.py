@@ -10,6 +10,8 @@ import numpy as np
 
 from afrda_simulation.forest import Forest
 from afrda_simulation.scenery import textures
+from afrda_simulation.scenery.figures import CLOTHS
+from afrda_simulation.scenery.looks import PALETTES, Palette
 from afrda_simulation.scenery.mesh import Mesh, write_obj
 from afrda_simulation.scenery.shapes import forest_parts
 
@@ -23,6 +25,8 @@ class Label(IntEnum):
     TREE = 3
     BUSH = 4
     ROCK_OR_LOG = 5
+    PUDDLE = 6
+    FIGURE = 7
 
 
 @dataclass(frozen=True)
@@ -34,23 +38,28 @@ class Asset:
 
     @property
     def casts_shadows(self) -> bool:
-        return self.label not in (Label.FLOOR, Label.TRAIL) and self.name != "backdrop"
+        flat = (Label.FLOOR, Label.TRAIL, Label.PUDDLE)
+        # Needles and tufts would cost a software renderer much, and add little.
+        return self.label not in flat and self.name not in ("backdrop", "needles", "tuft")
 
 
-def _materials(rng: np.random.Generator) -> dict[str, tuple[Label, np.ndarray]]:
+def _materials(rng: np.random.Generator, palette: Palette) -> dict[str, tuple[Label, np.ndarray]]:
     return {
-        "floor": (Label.FLOOR, textures.forest_floor(rng, grassiness=rng.uniform(-0.9, 0.9))),
-        "tuft": (Label.FLOOR, np.add(textures.foliage(rng, textures.GRASS), (24, 26, 8))),
-        "trail": (Label.TRAIL, textures.trail(rng)),
+        "floor": (Label.FLOOR, textures.forest_floor(rng, palette)),
+        "tuft": (Label.FLOOR, np.add(textures.foliage(rng, palette.grass), (24, 26, 8))),
+        "trail": (Label.TRAIL, textures.trail(rng, palette)),
         "oak": (Label.TREE, textures.bark(rng, (112, 98, 82))),
         "pine": (Label.TREE, textures.bark(rng, (128, 90, 64))),
         "birch": (Label.TREE, textures.birch_bark(rng)),
-        "crown": (Label.TREE, textures.foliage(rng, textures.LEAVES)),
+        "crown": (Label.TREE, textures.foliage(rng, palette.leaves)),
         "needles": (Label.TREE, textures.foliage(rng, textures.NEEDLES)),
-        "backdrop": (Label.TREE, textures.distant_forest(rng)),
-        "bush": (Label.BUSH, textures.foliage(rng, textures.LEAVES)),
+        "backdrop": (Label.TREE, textures.distant_forest(rng, palette)),
+        "bush": (Label.BUSH, textures.foliage(rng, palette.leaves)),
         "stone": (Label.ROCK_OR_LOG, textures.stone(rng)),
         "log": (Label.ROCK_OR_LOG, textures.bark(rng, (106, 86, 66))),
+        "mud": (Label.PUDDLE, textures.mud(rng)),
+        "water": (Label.PUDDLE, textures.water(rng, palette)),
+        **{name: (Label.FIGURE, textures.cloth(rng, colour)) for name, colour in CLOTHS.items()},
     }
 
 
@@ -61,7 +70,7 @@ def write_assets(forest: Forest, folder: Path) -> list[Asset]:
     for material, mesh in forest_parts(forest, rng):
         meshes[material].append(mesh)
     assets = []
-    for name, (label, texture) in _materials(rng).items():
+    for name, (label, texture) in _materials(rng, PALETTES[forest.look]).items():
         if name in meshes:
             asset = Asset(name, folder / f"{name}.obj", folder / f"{name}.png", label)
             write_obj(asset.mesh, meshes[name])

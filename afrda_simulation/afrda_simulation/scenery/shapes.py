@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from afrda_simulation.forest import Forest
-from afrda_simulation.obstacles import Kind, Obstacle
+from afrda_simulation.obstacles import FIGURES, Kind, Obstacle
+from afrda_simulation.scenery.figures import figure
 from afrda_simulation.scenery.mesh import Mesh, dome, flakes, lathe, sheet
 
 Parts = Iterator[tuple[str, Mesh]]
@@ -20,7 +22,16 @@ SPRAYS_PER_TIER = 30
 
 
 def forest_parts(forest: Forest, rng: Generator) -> Parts:
+    """Everything but the floor is built on level ground, and then lifted onto the relief."""
+    yield "floor", _floor(forest)
+    for material, mesh in _level_parts(forest, rng):
+        lift = forest.relief.height(mesh.vertices)[:, None] * (0, 0, 1)
+        yield material, replace(mesh, vertices=mesh.vertices + lift)
+
+
+def _level_parts(forest: Forest, rng: Generator) -> Parts:
     builders = {Kind.TREE: _tree, Kind.BUSH: _bush, Kind.ROCK: _rock, Kind.LOG: _log}
+    builders |= {Kind.PUDDLE: _puddle, **dict.fromkeys(FIGURES, figure)}
     for obstacle in forest.obstacles:
         for material, mesh in builders[obstacle.kind](obstacle, rng):
             yield material, mesh.placed((obstacle.x, obstacle.y, 0))
@@ -66,16 +77,29 @@ def _log(log: Obstacle, rng: Generator) -> Parts:
     yield "log", trunk.placed((0, 0, 0.8 * log.radius), lying)
 
 
-def _surroundings(forest: Forest, rng: Generator) -> Parts:
-    west, south, east, north = np.add(forest.bounds, (-2, -2, 2, 2))
-    plane = np.stack(np.meshgrid(np.linspace(west, east, 9), np.linspace(south, north, 9)), -1)
-    yield "floor", sheet(np.dstack([plane, np.zeros((9, 9))]), plane / FLOOR_TILE)
+def _puddle(puddle: Obstacle, rng: Generator) -> Parts:
+    shore = (puddle.outline - (puddle.x, puddle.y)) * rng.uniform(0.88, 1, (16, 1))
+    shore = np.vstack([shore, shore[:1]])
+    for material, shares, lift in (("mud", (1, 0.85), 0.012), ("water", (0.88, 0.5, 0.01), 0.016)):
+        rings = np.multiply.outer(shares, shore)
+        yield material, sheet(np.insert(rings, 2, lift, axis=-1), rings / 2 + rng.random(2))
 
-    xs, trail = np.arange(west, east, 0.12)[:, None], forest.trail
-    ys = trail.y_at(xs) + trail.width * np.array([0.5, -0.5]) + rng.normal(0, 0.03, (len(xs), 2))
-    ribbon = np.stack(np.broadcast_arrays(xs, ys, 0.004), axis=-1)
-    uvs = np.stack(np.broadcast_arrays(np.array([0, 1]), xs / trail.width), axis=-1)
-    yield "trail", sheet(ribbon, uvs)
+
+def _floor(forest: Forest) -> Mesh:
+    seams, heights = forest.relief.profile_under(forest.corners)
+    reach = np.linalg.norm(forest.corners, axis=1).max()
+    grid = np.add.outer(1j * np.linspace(-reach, reach, 9), seams)
+    plane = grid * np.exp(1j * forest.relief.bearing)
+    points = np.stack(np.broadcast_arrays(plane.real, plane.imag, heights), axis=-1)
+    return sheet(points, points[..., :2] / FLOOR_TILE)
+
+
+def _surroundings(forest: Forest, rng: Generator) -> Parts:
+    (west, south), _, (east, north), _ = clockwise = forest.corners
+    xs, trail, across = np.arange(west, east, 0.12)[:, None], forest.trail, np.linspace(0, 1, 5)
+    ys = trail.y_at(xs) + trail.width * (0.5 - across) + rng.normal(0, 0.03, (len(xs), 5))
+    ribbon = np.stack(np.broadcast_arrays(xs, ys, 0.006), axis=-1)
+    yield "trail", sheet(ribbon, np.stack(np.broadcast_arrays(across, xs / trail.width), axis=-1))
 
     count = round(TUFTS_PER_M2 * (east - west) * (north - south))
     spots = rng.uniform((west, south, 0), (east, north, 0), (count, 3))
@@ -84,8 +108,8 @@ def _surroundings(forest: Forest, rng: Generator) -> Parts:
     blades[:, 2, 2] = rng.uniform(0.04, 0.11, len(spots))
     yield "tuft", flakes(rng, spots[:, None] + blades)
 
-    clockwise = np.array([(west, south), (west, north), (east, north), (east, south)])
     for start, end in zip(clockwise, np.roll(clockwise, -1, axis=0), strict=True):
-        wall = np.array([[(*start, z), (*end, z)] for z in (0, BACKDROP_HEIGHT)])
-        repeats = np.linalg.norm(end - start) / BACKDROP_HEIGHT
-        yield "backdrop", sheet(wall, np.stack(np.meshgrid([0, repeats], [0.002, 0.998]), -1))
+        foot = np.linspace(start, end, 12)
+        wall = np.array([np.insert(foot, 2, z, axis=1) for z in (-0.1, BACKDROP_HEIGHT)])
+        repeats = np.linalg.norm(foot - start, axis=1) / BACKDROP_HEIGHT
+        yield "backdrop", sheet(wall, np.stack(np.meshgrid(repeats, [0.002, 0.998]), -1))

@@ -6,11 +6,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-Colour = tuple[float, float, float]
+from afrda_simulation.scenery.looks import Colour, Palette
 
-LITTER: list[Colour] = [(128, 92, 52), (150, 116, 66), (96, 68, 42), (140, 84, 44), (112, 100, 58)]
-GRASS: list[Colour] = [(84, 116, 48), (104, 134, 60), (64, 94, 42), (128, 138, 72)]
-LEAVES: list[Colour] = [(52, 92, 38), (72, 116, 46), (38, 70, 32), (96, 134, 54)]
 NEEDLES: list[Colour] = [(30, 62, 40), (42, 80, 48), (24, 48, 32)]
 PEBBLES: list[Colour] = [(160, 152, 140), (118, 108, 96), (140, 124, 102), (92, 84, 74)]
 
@@ -59,24 +56,24 @@ def _blend(under: np.ndarray, over: np.ndarray | Colour, share: np.ndarray) -> n
     return under + share[..., None] * (np.asarray(over, np.float32) - under)
 
 
-def forest_floor(rng: Generator, grassiness: float, size: int = 2048) -> np.ndarray:
-    grassy = _step(noise(rng, size, 300) + grassiness, 1.5)
-    image = _blend(_mottled(rng, size, (78, 60, 42), 0.1), (58, 78, 38), 0.8 * grassy)
-    _strew(rng, image, LITTER, 60_000, (9, 4), 1.08 - grassy)
-    _strew(rng, image, GRASS, 130_000, (8, 0.6), grassy + 0.02)
+def forest_floor(rng: Generator, palette: Palette, size: int = 2048) -> np.ndarray:
+    grassy = _step(noise(rng, size, 300) + rng.uniform(*palette.grassiness), 1.5)
+    image = _blend(_mottled(rng, size, (78, 60, 42), 0.1), palette.turf, 0.8 * grassy)
+    _strew(rng, image, palette.litter, 60_000, (9, 4), 1.08 - grassy)
+    _strew(rng, image, palette.grass, 130_000, (8, 0.6), grassy + 0.02)
     _strew(rng, image, [(62, 48, 36), (120, 104, 84)], 500, (32, 1))
     return cv2.GaussianBlur(image, (0, 0), 0.6)
 
 
-def trail(rng: Generator, size: int = 512) -> np.ndarray:
+def trail(rng: Generator, palette: Palette, size: int = 512) -> np.ndarray:
     """Runs along the rows, and fades into litter and grass at the first and last columns."""
     across = np.abs(np.linspace(-1, 1, size, dtype=np.float32))
     verge = _step(across + 0.1 * noise(rng, size, 40) - 0.8, 7)
     image = _mottled(rng, size, (140, 120, 94), 0.06)
     _strew(rng, image, PEBBLES, 2500, (3, 2.2))
     image = _blend(image, (76, 66, 42), verge)
-    _strew(rng, image, LITTER, 3500, (10, 4), verge + 0.02)
-    _strew(rng, image, GRASS, 4000, (9, 0.6), verge)
+    _strew(rng, image, palette.litter, 3500, (10, 4), verge + 0.02)
+    _strew(rng, image, palette.grass, 4000, (9, 0.6), verge)
     return cv2.GaussianBlur(image, (0, 0), 0.6)
 
 
@@ -102,7 +99,23 @@ def foliage(rng: Generator, colours: list[Colour], size: int = 256) -> np.ndarra
     return image
 
 
-def distant_forest(rng: Generator, size: int = 1024) -> np.ndarray:
+def cloth(rng: Generator, colour: Colour, size: int = 128) -> np.ndarray:
+    folds = 1 + 0.1 * noise(rng, size, 14, stretch=0.3)
+    return _mottled(rng, size, colour, 0.02) * folds[..., None]
+
+
+def water(rng: Generator, palette: Palette, size: int = 256) -> np.ndarray:
+    """Muddy water with the sky and branches painted in."""
+    mirrored = 0.25 + 0.45 * _step(noise(rng, size, 50) + 0.5, 1.5)
+    sky = np.multiply(palette.sky, 200).tolist()
+    return _blend(_mottled(rng, size, (70, 60, 44), 0.01), sky, mirrored)
+
+
+def mud(rng: Generator, size: int = 128) -> np.ndarray:
+    return _mottled(rng, size, (54, 43, 32), 0.08)
+
+
+def distant_forest(rng: Generator, palette: Palette, size: int = 1024) -> np.ndarray:
     """Hazy trunks between undergrowth and canopy. The last row meets the ground."""
     image = _mottled(rng, size, (92, 116, 92), 0.1)
     for nearness in np.linspace(0, 1, 60):
@@ -112,5 +125,8 @@ def distant_forest(rng: Generator, size: int = 1024) -> np.ndarray:
         cv2.line(image, (column + lean, 0), (column, size), tint.tolist(), thickness)
     depth = np.linspace(0, 1, size, dtype=np.float32)[:, None] + 0.06 * noise(rng, size, 50)
     leafy = _step(0.45 - depth, 6) + _step(depth - 0.9, 25)
-    _strew(rng, image, [(64, 96, 58), (84, 118, 68), (48, 74, 48)], 60_000, (6, 3.5), leafy)
+    hazy = [
+        (0.8 * red + 20, 0.8 * green + 22, 0.8 * blue + 26) for red, green, blue in palette.leaves
+    ]
+    _strew(rng, image, hazy, 60_000, (6, 3.5), leafy)
     return cv2.GaussianBlur(image, (0, 0), 1.0)

@@ -1,19 +1,18 @@
-"""Conversions between ROS messages and the planner's values."""
+"""Conversions of the planner's values to ROS messages."""
 
 import array
-from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
-from geometry_msgs.msg import Point, PoseStamped, Quaternion
+from geometry_msgs.msg import Point, PoseStamped
 from nav_msgs.msg import OccupancyGrid, Path
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from povnav_planner import Camera, Plan, State, Tilt
+from povnav_planner import Plan, State
 from povnav_planner.grid import CELL, SIDE
 from povnav_planner.memory import Memory
-from povnav_planner.odometry import attitude
+from povnav_planner.pilot import Pilot
 
 LEVELS = {
     State.WAITING: DiagnosticStatus.ERROR,
@@ -22,39 +21,6 @@ LEVELS = {
     State.BLOCKED: DiagnosticStatus.WARN,
     State.CANCELLED: DiagnosticStatus.WARN,
 }
-
-
-def seconds(header: Header) -> float:
-    return float(header.stamp.sec + 1e-9 * header.stamp.nanosec)
-
-
-def attitude_of(orientation: Quaternion) -> tuple[Tilt, float]:
-    return attitude(orientation.x, orientation.y, orientation.z, orientation.w)
-
-
-def mask_of(image: Image) -> np.ndarray:
-    if image.encoding not in ("mono8", "8UC1"):
-        raise ValueError(f"its encoding is '{image.encoding}', not mono8")
-    if not 0 < image.width <= image.step or not 0 < image.height * image.step <= len(image.data):
-        raise ValueError("it is empty or truncated")
-    rows = np.frombuffer(image.data, np.uint8, image.height * image.step)
-    return rows.reshape(image.height, image.step)[:, : image.width]
-
-
-def camera_of(info: CameraInfo, mount: dict[str, Any]) -> Camera:
-    fx, _, cx, _, fy, cy = map(float, info.k[:6])
-    if fx == 0:
-        raise ValueError("the camera is uncalibrated (K is zero)")
-    distortion = tuple(info.d) if any(info.d) else ()
-    if info.distortion_model not in ("plumb_bob", "rational_polynomial") and (
-        distortion or info.distortion_model == "equidistant"
-    ):
-        raise ValueError(f"distortion model '{info.distortion_model}' is not supported")
-    roi = info.roi
-    size = roi.width or info.width, roi.height or info.height
-    return Camera(
-        *size, fx, fy, cx - roi.x_offset, cy - roi.y_offset, distortion=distortion, **mount
-    )
 
 
 def image_message(rgb: np.ndarray, header: Header) -> Image:
@@ -80,10 +46,15 @@ def grid_message(memory: Memory, header: Header) -> OccupancyGrid:
     return grid
 
 
-def status_message(plan: Plan, name: str) -> DiagnosticStatus:
+def status_message(plan: Plan, pilot: Pilot, name: str) -> DiagnosticStatus:
     values = {
         key: getattr(plan, key)
         for key in ("state", "reason", "linear", "angular", "proximity", "alignment")
+    }
+    values |= {
+        "goal_stamp": pilot.goal_stamp,
+        "metres_to_goal": round(pilot.metres_to_goal, 2),
+        "body_frame": pilot.body_frame,
     }
     return DiagnosticStatus(
         level=LEVELS.get(plan.state, DiagnosticStatus.OK),

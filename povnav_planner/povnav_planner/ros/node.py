@@ -3,8 +3,7 @@
 import signal
 import sys
 import threading
-from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 import cv2
 import rclpy
@@ -19,18 +18,19 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import CameraInfo, Image, Imu
-from std_msgs.msg import Bool, Float32, Header
+from std_msgs.msg import Bool, Float32, Header, String
 from std_srvs.srv import Trigger
 
-from povnav_planner import Plan, Pose, State
-from povnav_planner.geometry import Velocity
-from povnav_planner.pilot import CAMERA, IMAGES, IMU, ODOMETRY, Pilot
+from povnav_planner import Plan, State
+from povnav_planner.inputs import Inputs, mask_of, seconds
 from povnav_planner.ros import messages
 from povnav_planner.ros.parameters import Parameters
 from povnav_planner.ros.views import Views
+from povnav_planner.steps import STEPS_TOPIC, Step
 
 WATCHDOG_PERIOD = 0.05
 DIAGNOSTIC_PERIOD = 0.2
+DRY_RUN_TOPIC = "dry_run/cmd_vel"
 
 
 def _best_effort(depth: int) -> QoSProfile:
@@ -41,45 +41,37 @@ def _best_effort(depth: int) -> QoSProfile:
 class PovnavNode(Node):
     def __init__(self) -> None:
         super().__init__("povnav")
-        self._options = options = Parameters(self)
-        self._pilot = Pilot(options.robot, options.settings, options.max_goal_distance)
-        self._supervisor = self._pilot.supervisor
-        if options.missing_mount:
-            self._supervisor.fault("mount", options.missing_mount)
+        self._options = options = Parameters(self, self._set_speed_limit).options
+        self._inputs = Inputs(options)
+        self._pilot, self._supervisor = self._inputs.pilot, self._inputs.pilot.supervisor
         command_type = TwistStamped if options.stamped else Twist
-        self._commands = self.create_publisher(command_type, "cmd_vel", 10)
+        command_topic = DRY_RUN_TOPIC if options.dry_run else "cmd_vel"
+        self._commands = self.create_publisher(command_type, command_topic, 10)
         self._diagnostics = self.create_publisher(DiagnosticArray, "diagnostics", 10)
+        self._steps = self.create_publisher(String, STEPS_TOPIC, 100)
+        if options.dry_run:
+            self.get_logger().info(f"dry run: commands go to {DRY_RUN_TOPIC}, and drive nothing")
         self._views = Views(self)
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._reported, self._reported_at, self._logged = "", self._steady.now(), ""
 
         # Large images are often lost when best effort, so that is only the second choice.
         mismatch = SubscriptionEventCallbacks(incompatible_qos=self._accept_best_effort_masks)
-        self._masks = self._listen(Image, "navigability", self._on_mask, 1, IMAGES, mismatch)
-        self._listen(CameraInfo, "camera_info", self._on_camera_info, _best_effort(1), CAMERA)
-        self._listen(Odometry, "odom", self._on_odometry, _best_effort(5), ODOMETRY)
-        self._listen(Imu, "imu", self._on_imu, _best_effort(5), IMU)
-        self._listen(
-            Float32,
-            "scene_still",
-            lambda still: self._pilot.on_still_scene(still.data),
-            _best_effort(1),
+        self._masks = self.create_subscription(
+            Image, "navigability", self._on_mask, 1, event_callbacks=mismatch
         )
-        self._listen(PoseStamped, "goal_pose", lambda goal: self._on_goal(goal.header, [goal]), 1)
-        self._listen(Path, "waypoints", lambda path: self._on_goal(path.header, path.poses), 1)
-        self._listen(
-            Bool,
-            "emergency_stop",
-            lambda stop: self._supervisor.emergency_stop(stop.data),
-            _best_effort(10),
-        )
-        for topic in ("teleop", "rc_teleop"):
-            self._listen(
-                command_type,
-                topic,
-                lambda _: self._supervisor.teleoperated(self._now()),
-                _best_effort(1),
-            )
+        for kind, topic, qos in (
+            (CameraInfo, "camera_info", _best_effort(1)),
+            (Odometry, "odom", _best_effort(5)),
+            (Imu, "imu", _best_effort(5)),
+            (Float32, "scene_still", _best_effort(1)),
+            (PoseStamped, "goal_pose", 1),
+            (Path, "waypoints", 1),
+            (Bool, "emergency_stop", _best_effort(10)),
+            (command_type, "teleop", _best_effort(1)),
+            (command_type, "rc_teleop", _best_effort(1)),
+        ):
+            self.create_subscription(kind, topic, partial(self._receive, topic), qos)
         self.create_service(Trigger, "cancel", self._on_cancel)
         # A steady timer keeps firing when the ROS clock is set back.
         self.create_timer(WATCHDOG_PERIOD, self._watch, clock=self._steady)
@@ -93,31 +85,17 @@ class PovnavNode(Node):
     def _now(self) -> float:
         return float(self.get_clock().now().nanoseconds * 1e-9)
 
-    def _listen(
-        self,
-        kind: type,
-        topic: str,
-        handler: Callable[[Any], None],
-        qos: QoSProfile | int,
-        source: str = "",
-        events: SubscriptionEventCallbacks | None = None,
-    ) -> Any:
-        """A message that the handler rejects is a fault of its source, until a good one comes."""
+    def _set_speed_limit(self, speed: float) -> None:
+        self._pilot.set_speed_limit(speed)
 
-        def receive(message: Any) -> None:
-            self._pilot.tick(self._now())
-            try:
-                handler(message)
-            except ValueError as error:
-                self._supervisor.fault(source or topic, f"{topic} refused: {error}")
-                if source == IMAGES:
-                    self._watch()
-
-        return self.create_subscription(kind, topic, receive, qos, event_callbacks=events)
+    def _receive(self, topic: str, message: object) -> None:
+        self._inputs.receive(topic, message, self._now())
 
     def _accept_best_effort_masks(self, _event: object) -> None:
         self.destroy_subscription(self._masks)
-        self._masks = self._listen(Image, "navigability", self._on_mask, _best_effort(1), IMAGES)
+        self._masks = self.create_subscription(
+            Image, "navigability", self._on_mask, _best_effort(1)
+        )
 
     def _watch(self) -> None:
         self._pilot.tick(self._now())
@@ -125,39 +103,20 @@ class PovnavNode(Node):
             self._publish(veto)
 
     def _on_mask(self, image: Image) -> None:
-        mask = messages.mask_of(image)
-        plan = self._pilot.on_image(messages.seconds(image.header), mask)
+        try:
+            mask = mask_of(image)
+        except ValueError as error:
+            self._publish(self._inputs.refuse_mask(error, self._now()))
+            return
+        stamp, now, has_goal = seconds(image.header), self._now(), self._supervisor.has_goal
+        plan = self._inputs.plan(stamp, mask, now)
         self._publish(plan)
+        if self._steps.get_subscription_count():
+            step = Step(stamp, now, self._inputs.heard, has_goal, plan.linear, plan.angular)
+            self._steps.publish(String(data=step.to_json()))
         planner = self._pilot.planner
         memory = planner.memory if planner else None
         self._views.show(plan, mask, image.header, memory, self._pilot.odometry_frame)
-
-    def _on_camera_info(self, info: CameraInfo) -> None:
-        if self._options.missing_mount:
-            self._supervisor.recovered(CAMERA)
-        else:
-            self._pilot.on_camera(messages.camera_of(info, self._options.mount))
-
-    def _on_odometry(self, odometry: Odometry) -> None:
-        place, twist = odometry.pose.pose, odometry.twist.twist
-        tilt, yaw = messages.attitude_of(place.orientation)
-        self._pilot.on_odometry(
-            messages.seconds(odometry.header),
-            Pose(place.position.x, place.position.y, yaw),
-            tilt,
-            Velocity(twist.linear.x, twist.angular.z),
-            (odometry.header.frame_id, odometry.child_frame_id),
-        )
-
-    def _on_imu(self, imu: Imu) -> None:
-        if imu.orientation_covariance[0] == -1:
-            raise ValueError("it has no orientation: use a filtered IMU topic")
-        self._pilot.on_imu(messages.seconds(imu.header), messages.attitude_of(imu.orientation)[0])
-
-    def _on_goal(self, header: Header, poses: list[PoseStamped]) -> None:
-        frames = {header.frame_id, *(pose.header.frame_id for pose in poses)} - {""}
-        points = [(pose.pose.position.x, pose.pose.position.y) for pose in poses]
-        self._pilot.on_goal(" and ".join(sorted(frames)), messages.seconds(header), points)
 
     def _on_cancel(self, _request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         response.success = True
@@ -174,7 +133,8 @@ class PovnavNode(Node):
             TwistStamped(header=header, twist=twist) if self._options.stamped else twist
         )
 
-        status, now = messages.status_message(plan, self.get_name()), self._steady.now()
+        status = messages.status_message(plan, self._pilot, self.get_name())
+        now = self._steady.now()
         if status.message != self._reported or now - self._reported_at > Duration(
             seconds=DIAGNOSTIC_PERIOD
         ):

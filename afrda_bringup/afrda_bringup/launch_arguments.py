@@ -1,0 +1,23 @@
+"""The launch file's arguments. It runs on ROS's own Python, so this imports nothing."""
+
+IMAGE_TOPIC = "sensors/camera_0/color/image"
+CAMERA_INFO_TOPIC = "sensors/camera_0/color/camera_info"
+
+# Default and description. An empty value leaves the choice to the parameter file.
+ARGUMENTS = {
+    "namespace": ("", "The robot's namespace. Default: a200_0000, or husky_sim in Gazebo"),
+    "params": ("", "A parameter file. It holds the camera's mount"),
+    "model": ("", "A model folder. Default: the shipped one"),
+    "backend": ("", "auto (the default), tensorrt or onnxruntime"),
+    "platform": ("", "a200 or a300. Default: a300 if the namespace begins so, or else a200"),
+    "image": (IMAGE_TOPIC, "The camera's topic, raw or compressed"),
+    "camera_info": (CAMERA_INFO_TOPIC, "The camera's calibration topic"),
+    "imu": ("imu", "An IMU topic with orientation, in the robot's axes. Optional"),
+    "stamped": ("", "true (the default) for TwistStamped, or false for Twist"),
+    "dry_run": ("", "true plans without commanding the robot"),
+    "record": ("false", "true saves a bag in ~/afrda_bags; or name a new folder"),
+    "rviz": ("false", "true starts RViz"),
+    "sim": ("false", "true starts Gazebo in place of a real robot"),
+    "seed": ("0", "The simulated forest"),
+    "look": ("summer", "The simulated forest's look: summer, autumn, dusk or winter"),
+}

@@ -1,0 +1,136 @@
+"""From the launch file's arguments to its processes.
+
+The launch file runs this as a program, since its own Python lacks the project's libraries.
+"""
+
+import difflib
+import importlib.util
+import json
+import re
+import sys
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from afrda_bringup import stack
+from afrda_bringup.launch_arguments import ARGUMENTS
+from afrda_bringup.parameter_file import read_parameters
+from afrda_segmentation import InputError
+from afrda_segmentation.model_folder import read_manifest
+from afrda_simulation.forest import generate_forest
+from afrda_simulation.gazebo.server import private_network
+from afrda_simulation.scenery.looks import Look
+from povnav_planner.options import PLATFORMS, Options
+
+BAGS = Path("~/afrda_bags")
+TRUTHS = {"true": True, "false": False}
+ROS_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
+
+
+class _Arguments:
+    def __init__(self, given: Mapping[str, str]) -> None:
+        # Launch ignores what it does not know, so 'dryrun:=true' would drive the robot.
+        for name in given.keys() - ARGUMENTS.keys():
+            if meant := difflib.get_close_matches(name.lower(), ARGUMENTS, cutoff=0.8):
+                raise InputError(f"there is no argument '{name}'. Is it '{meant[0]}'?")
+        self.text = {name: given.get(name, default) for name, (default, _) in ARGUMENTS.items()}
+
+    def choice(self, name: str, allowed: Collection[str]) -> str:
+        value = self.text[name].lower()
+        if value and value not in allowed:
+            raise InputError(f"{name}:={self.text[name]} must be {' or '.join(allowed)}")
+        return value
+
+    def flag(self, name: str) -> bool | None:
+        return TRUTHS.get(self.choice(name, TRUTHS))
+
+    def path(self, name: str) -> Path | None:
+        return Path(self.text[name]).expanduser().absolute() if self.text[name] else None
+
+    def ros_name(self, name: str, default: str = "") -> str:
+        value = self.text[name].rstrip("/") if self.text[name] else default
+        if not (ROS_NAME.fullmatch(value) or self.text[name] == "/"):
+            raise InputError(f"{name}:={value} is no ROS name: use letters, digits, _ and /")
+        return value
+
+    def bag(self) -> Path | None:
+        wanted = TRUTHS.get(self.text["record"].lower())
+        if wanted:
+            return BAGS.expanduser() / f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
+        bag = self.path("record") if wanted is None else None
+        if bag and bag.exists():
+            raise InputError(f"record:={bag} exists. Name a new folder.")
+        return bag
+
+
+def _parameters(arguments: _Arguments, namespace: str) -> dict[str, dict[str, Any]]:
+    file, model = arguments.path("params"), arguments.path("model")
+    parameters = read_parameters(file, namespace) if file else {}
+    if model:
+        read_manifest(model)
+    named = {
+        ("segmentation", "model"): model and str(model),
+        ("segmentation", "backend"): arguments.choice(
+            "backend", ("auto", "tensorrt", "onnxruntime")
+        ),
+        ("povnav", "platform"): arguments.choice("platform", PLATFORMS),
+        ("povnav", "stamped"): arguments.flag("stamped"),
+        ("povnav", "dry_run"): arguments.flag("dry_run"),
+    }
+    for (node, name), value in named.items():
+        if value not in (None, ""):
+            parameters.setdefault(node, {})[name] = value
+    if namespace.startswith("a300"):
+        parameters.setdefault("povnav", {}).setdefault("platform", "a300")
+    planner = parameters.get("povnav", {})
+    try:
+        Options({name: planner[name] for name in planner if name != "use_sim_time"})
+    except ValueError as error:
+        raise InputError(f"{file}: {error}") from error
+    return parameters
+
+
+def _has_gazebo_bindings() -> bool:
+    return bool(importlib.util.find_spec("gz") and importlib.util.find_spec("gz.transport14"))
+
+
+def plan_launch(given: Mapping[str, str], scratch: Path) -> dict[str, Any]:
+    arguments = _Arguments(given)
+    simulated, bag = bool(arguments.flag("sim")), arguments.bag()
+    namespace = arguments.ros_name("namespace", "husky_sim" if simulated else "a200_0000").strip(
+        "/"
+    )
+    parameters, gazebo = _parameters(arguments, namespace), None
+    if simulated:
+        if not (seed := arguments.text["seed"]).isdecimal():
+            raise InputError(f"seed:={seed} must be a whole number")
+        look = Look(arguments.choice("look", list(Look)) or Look.SUMMER)
+        lockstep = _has_gazebo_bindings()
+        gazebo = stack.gazebo_command(generate_forest(int(seed), look=look), scratch, lockstep)
+        nodes = stack.simulated_nodes(parameters, bag, lockstep)
+    else:
+        topics = {name: arguments.ros_name(name) for name in ("image", "camera_info", "imu")}
+        nodes = stack.robot_nodes(parameters, stack.HUSKY_TOPICS | topics, bag)
+    if arguments.flag("rviz"):
+        nodes.append(stack.rviz_node(simulated))
+    return {
+        "environment": private_network() if simulated else {},
+        "gazebo": gazebo,
+        "nodes": [
+            {
+                "package": node.package,
+                "executable": node.executable,
+                "arguments": node.ros_arguments(namespace),
+            }
+            for node in nodes
+        ],
+    }
+
+
+def main() -> None:
+    """Reads the arguments as JSON, and prints the plan as JSON."""
+    try:
+        json.dump(plan_launch(json.load(sys.stdin), Path(sys.argv[1])), sys.stdout)
+    except (InputError, OSError) as error:
+        sys.exit(str(error))

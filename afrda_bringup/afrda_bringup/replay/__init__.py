@@ -1,0 +1,1 @@
+"""Running the model and the planner over a recording, without ROS."""

@@ -1,0 +1,107 @@
+"""A bag's messages, put back in the order in which the planner met them."""
+
+import json
+import math
+from collections import deque
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from afrda_bringup.replay.bag_topics import choose_topics
+from afrda_bringup.replay.cues import Cue
+from afrda_segmentation import InputError
+from afrda_segmentation.encodings import rgb_of
+from afrda_segmentation.recordings.bag_files import BagMessage, read_messages
+from afrda_segmentation.recordings.bags import deserialised, type_of
+from povnav_planner.inputs import STAMPED, seconds
+from povnav_planner.steps import SETTINGS_TOPIC, STEPS_TOPIC, Step
+
+LOOK_AHEAD = 1.0  # seconds by which the recorder may hear a message later than the planner did
+MOST_HELD = {"frames": 120, "inputs": 20_000}
+
+
+class _Held(NamedTuple):
+    time: float
+    name: str
+    message: Any
+
+
+class BagScript:
+    def __init__(self, bags: list[Path], named: dict[str, str | None]) -> None:
+        self._bags = bags
+        first: dict[str, BagMessage] = {}
+        for message in read_messages(bags):
+            first.setdefault(message.topic, message)
+        types = {topic: type_of(message) for topic, message in first.items()}
+        self.topics = choose_topics(bags, types, named)
+        self.notes = [f"Read {name} from {topic}." for name, topic in self.topics.items()]
+        self.parameters: dict[str, Any] = {}
+        if SETTINGS_TOPIC in self.topics:
+            announcement = deserialised(first[self.topics[SETTINGS_TOPIC]])
+            self.parameters = json.loads(announcement.data)["parameters"]
+        self._inputs: deque[_Held] = deque(maxlen=MOST_HELD["inputs"])
+        if "camera_info" in self.topics:  # some bags hold it only once, after the first frames
+            calibration = deserialised(first[self.topics["camera_info"]])
+            self._inputs.append(_Held(-math.inf, "camera_info", calibration))
+        self._frames: dict[float, Any] = {}
+        self._lost = self._damaged = 0
+
+    def cues(self) -> Iterator[Cue]:
+        """At each of the planner's recorded steps, or else at each frame."""
+        names = {topic: name for name, topic in self.topics.items()}
+        trigger = STEPS_TOPIC if STEPS_TOPIC in self.topics else "image"
+        due: deque[_Held] = deque()
+        for raw in read_messages(self._bags):
+            if (held := self._decoded(names.get(raw.topic), raw)) is None:
+                continue
+            if held.name == trigger:
+                due.append(held)
+            elif held.name == "image":
+                self._frames[seconds(held.message.header)] = held.message
+                if len(self._frames) > MOST_HELD["frames"]:
+                    del self._frames[next(iter(self._frames))]
+            else:
+                self._inputs.append(held)
+            while due and (held.time - due[0].time > LOOK_AHEAD or len(due) > MOST_HELD["frames"]):
+                yield from self._cue(due.popleft())
+        for held in due:
+            yield from self._cue(held)
+        if self._damaged:
+            self.notes.append(f"Skipped {self._damaged} damaged message(s).")
+        if self._lost:
+            self.notes.append(f"The bag lacks {self._lost} frame(s) that the planner used.")
+
+    def _decoded(self, name: str | None, raw: BagMessage) -> _Held | None:
+        try:
+            return _Held(raw.time, name, deserialised(raw)) if name else None
+        except InputError:
+            self._damaged += 1
+            return None
+
+    def _cue(self, trigger: _Held) -> Iterator[Cue]:
+        step, image = None, trigger.message
+        if trigger.name == STEPS_TOPIC:
+            try:
+                step = Step.from_json(trigger.message.data)
+            except (ValueError, KeyError, TypeError) as error:
+                raise InputError(f"{self._bags[0]} cannot be replayed: {error}") from error
+            if (image := self._frames.get(step.stamp)) is None:
+                self._lost += 1
+                return
+        stamp = seconds(image.header) or trigger.time
+        heard = step.heard if step else dict.fromkeys(("odom", "imu"), stamp)
+
+        def was_known(held: _Held) -> bool:
+            if held.time < trigger.time - LOOK_AHEAD:
+                return True
+            if held.name in (STAMPED if step else heard) and seconds(held.message.header):
+                return seconds(held.message.header) <= heard.get(held.name, -math.inf)
+            unheard = step and held.name in STAMPED and held.name not in heard
+            return not unheard and held.time <= trigger.time
+
+        known = [(held.name, held.message) for held in self._inputs if was_known(held)]
+        self._inputs = deque(
+            (one for one in self._inputs if not was_known(one)), self._inputs.maxlen
+        )
+        yield Cue(stamp, partial(rgb_of, image), known, step)

@@ -1,0 +1,68 @@
+"""Which of a bag's topics play the planner's inputs."""
+
+import itertools
+from pathlib import Path
+
+from afrda_segmentation import InputError
+from afrda_segmentation.model_folder import SETTINGS_TOPIC as SEGMENTATION_SETTINGS
+from afrda_segmentation.recordings.bags import IMAGE_TYPES, camera_topics, only_camera_topic
+from povnav_planner.steps import SETTINGS_TOPIC, STEPS_TOPIC
+
+TWISTS = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
+# The types that each may have, and the endings of its name, best first.
+INPUTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "camera_info": (("sensor_msgs/msg/CameraInfo",), ("",)),
+    "odom": (("nav_msgs/msg/Odometry",), ("/filtered", "")),
+    "goal_pose": (("geometry_msgs/msg/PoseStamped",), ("goal_pose", "move_base_simple/goal")),
+    "waypoints": (("nav_msgs/msg/Path",), ("waypoints",)),
+    "emergency_stop": (("std_msgs/msg/Bool",), ("emergency_stop",)),
+    "teleop": (TWISTS, ("joy_teleop/cmd_vel",)),
+    "rc_teleop": (TWISTS, ("rc_teleop/cmd_vel",)),
+    "imu": (("sensor_msgs/msg/Imu",), ("",)),
+    **{
+        name: (("std_msgs/msg/String",), (name,))
+        for name in (STEPS_TOPIC, SETTINGS_TOPIC, SEGMENTATION_SETTINGS)
+    },
+}
+
+
+def _spelt_as_in_bag(topic: str, types: dict[str, str], allowed: tuple[str, ...]) -> str | None:
+    fitting = (name for name, kind in types.items() if kind in allowed)
+    return next((name for name in fitting if name.lstrip("/") == topic.lstrip("/")), None)
+
+
+def _prefixes(topic: str) -> set[str]:
+    return set(itertools.accumulate(f"{part}/" for part in topic.split("/")))
+
+
+def _nearest(candidates: list[str], image: str) -> list[str]:
+    """Those that share the most of the camera's namespace."""
+    shared = [len(_prefixes(one) & _prefixes(image)) for one in candidates]
+    return [one for one, depth in zip(candidates, shared, strict=True) if depth == max(shared)]
+
+
+def choose_topics(
+    bags: list[Path], types: dict[str, str], named: dict[str, str | None]
+) -> dict[str, str]:
+    wanted = named["image"] or only_camera_topic(bags)
+    if not (image := _spelt_as_in_bag(wanted, types, IMAGE_TYPES)):
+        raise InputError(f"{bags[0]} has no image topic {wanted}. {camera_topics(bags)[1]}")
+    chosen = {"image": image}
+    for name, (allowed, endings) in INPUTS.items():
+        option = f"--{name.replace('_', '-')}"
+        fitting = sorted(topic for topic, kind in types.items() if kind in allowed)
+        choices = "".join(f"\n  {option} {topic}" for topic in fitting)
+        if given := named.get(name):
+            if not (topic := _spelt_as_in_bag(given, types, allowed)):
+                raise InputError(f"{bags[0]} has no {allowed[0]} topic {given}.{choices}")
+            chosen[name] = topic
+            continue
+        if name == "imu" and not any(topic.endswith(STEPS_TOPIC) for topic in types):
+            continue  # a stranger's IMU may be mounted any way up
+        ranked = ([topic for topic in fitting if topic.endswith(end)] for end in endings)
+        best = _nearest(next(filter(None, ranked), []), image)
+        if len(best) > 1 and name in named:
+            raise InputError(f"cannot tell which topic of {bags[0]} is {name}.{choices}")
+        if best:
+            chosen[name] = best[0]
+    return chosen

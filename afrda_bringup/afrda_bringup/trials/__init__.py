@@ -1,0 +1,1 @@
+"""Many seeded missions, in the flat simulator or in Gazebo."""

@@ -1,0 +1,63 @@
+"""The node's parameters, and the segmenter that they describe."""
+
+import json
+from typing import Any
+
+from rcl_interfaces.msg import IntegerRange, ParameterDescriptor, SetParametersResult
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_msgs.msg import String
+
+from afrda_segmentation import InputError, Segmenter
+from afrda_segmentation.model_folder import SETTINGS_TOPIC
+
+SETTINGS_VERSION = 1
+MAX_THREADS = 256
+
+
+def _fixed(node: Node, name: str, default: object, description: str, **limits: object) -> Any:
+    descriptor = ParameterDescriptor(description=description, read_only=True, **limits)
+    return node.declare_parameter(name, default, descriptor).value
+
+
+class Parameters:
+    def __init__(self, node: Node) -> None:
+        cores = [IntegerRange(from_value=0, to_value=MAX_THREADS)]
+        self.segmenter = Segmenter(
+            _fixed(node, "model", "", "A model folder; empty for the shipped model") or None,
+            _fixed(node, "backend", "auto", "auto, tensorrt or onnxruntime"),
+            _fixed(node, "threads", 0, "0 for one a core, up to four", integer_range=cores) or None,
+        )
+        self.segmenter.require_real_time()
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self._settings = node.create_publisher(String, SETTINGS_TOPIC, latched)
+        node.add_on_set_parameters_callback(self._vet)
+        node.add_post_set_parameters_callback(self._apply)
+        manifest = self.segmenter.manifest
+        description = f"The classes to drive on, among {', '.join(manifest.class_names)}"
+        node.declare_parameter(
+            "navigable", manifest.navigable, ParameterDescriptor(description=description)
+        )
+        if unknown := [name for name in node._parameter_overrides if not node.has_parameter(name)]:
+            raise InputError(f"unknown parameter {', '.join(unknown)}: see docs/ros.md")
+
+    def _vet(self, changes: list[Parameter]) -> SetParametersResult:
+        try:
+            for change in changes:
+                if change.name == "navigable":
+                    self.segmenter.manifest.with_navigable(change.value or [])
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    def _apply(self, changes: list[Parameter]) -> None:
+        for change in changes:
+            if change.name == "navigable":
+                self.segmenter.set_navigable(change.value)
+                settings = {
+                    "format_version": SETTINGS_VERSION,
+                    "classes": self.segmenter.manifest.class_names,
+                    "navigable": change.value,
+                }
+                self._settings.publish(String(data=json.dumps(settings)))

@@ -1,0 +1,126 @@
+"""Hands ROS messages to the pilot. They may be rclpy's or a bag's, so this imports no ROS."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from povnav_planner import Camera, Plan, Pose, Tilt
+from povnav_planner.geometry import Velocity
+from povnav_planner.odometry import attitude
+from povnav_planner.options import Options
+from povnav_planner.pilot import CAMERA, IMAGES, IMU, ODOMETRY, Pilot
+
+STAMPED = ("odom", "imu", "goal_pose", "waypoints")
+
+
+def seconds(header: Any) -> float:
+    return float(header.stamp.sec + 1e-9 * header.stamp.nanosec)
+
+
+def attitude_of(orientation: Any) -> tuple[Tilt, float]:
+    return attitude(orientation.x, orientation.y, orientation.z, orientation.w)
+
+
+def mask_of(image: Any) -> np.ndarray:
+    if image.encoding not in ("mono8", "8UC1"):
+        raise ValueError(f"its encoding is '{image.encoding}', not mono8")
+    if not 0 < image.width <= image.step or not 0 < image.height * image.step <= len(image.data):
+        raise ValueError("it is empty or truncated")
+    rows = np.frombuffer(image.data, np.uint8, image.height * image.step)
+    return rows.reshape(image.height, image.step)[:, : image.width]
+
+
+def camera_of(info: Any, mount: dict[str, Any]) -> Camera:
+    matrix, coefficients = (info.k, info.d) if hasattr(info, "k") else (info.K, info.D)  # ROS 1
+    fx, _, cx, _, fy, cy = map(float, matrix[:6])
+    if fx == 0:
+        raise ValueError("the camera is uncalibrated (K is zero)")
+    distortion = tuple(coefficients) if any(coefficients) else ()
+    if info.distortion_model not in ("plumb_bob", "rational_polynomial") and (
+        distortion or info.distortion_model == "equidistant"
+    ):
+        raise ValueError(f"distortion model '{info.distortion_model}' is not supported")
+    roi = info.roi
+    size = roi.width or info.width, roi.height or info.height
+    return Camera(
+        *size, fx, fy, cx - roi.x_offset, cy - roi.y_offset, distortion=distortion, **mount
+    )
+
+
+class Inputs:
+    """A message that the pilot rejects is a fault of its source, until a good one comes."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self.heard: dict[str, float] = {}
+        self.pilot = Pilot(options.robot, options.settings, options.max_goal_distance)
+        supervisor = self.pilot.supervisor
+        if options.missing_mount:
+            supervisor.fault("mount", options.missing_mount)
+        self._handlers: dict[str, tuple[str, Callable[[Any], None]]] = {
+            "camera_info": (CAMERA, self._on_camera_info),
+            "odom": (ODOMETRY, self._on_odometry),
+            "imu": (IMU, self._on_imu),
+            "scene_still": ("", lambda still: self.pilot.on_still_scene(still.data)),
+            "goal_pose": ("", lambda goal: self._on_goal(goal.header, [goal])),
+            "waypoints": ("", lambda path: self._on_goal(path.header, path.poses)),
+            "emergency_stop": ("", lambda stop: supervisor.emergency_stop(stop.data)),
+            "teleop": ("", self._on_teleop),
+            "rc_teleop": ("", self._on_teleop),
+        }
+
+    def receive(self, topic: str, message: Any, now: float) -> None:
+        self.pilot.tick(now)
+        source, handler = self._handlers[topic]
+        if topic in STAMPED:
+            self.heard[topic] = seconds(message.header)
+        try:
+            handler(message)
+        except ValueError as error:
+            self.pilot.supervisor.fault(source or topic, f"{topic} refused: {error}")
+
+    def plan(self, stamp: float, mask: np.ndarray, now: float) -> Plan:
+        self.pilot.tick(now)
+        try:
+            return self.pilot.on_image(stamp, mask)
+        except ValueError as error:
+            return self.refuse_mask(error, now)
+
+    def refuse_mask(self, cause: Exception, now: float) -> Plan:
+        self.pilot.tick(now)
+        self.pilot.supervisor.fault(IMAGES, f"{IMAGES} refused: {cause}")
+        veto = self.pilot.veto()
+        assert veto is not None
+        return veto
+
+    def _on_camera_info(self, info: Any) -> None:
+        if self._options.missing_mount:
+            self.pilot.supervisor.recovered(CAMERA)
+        else:
+            self.pilot.on_camera(camera_of(info, self._options.mount))
+
+    def _on_odometry(self, odometry: Any) -> None:
+        place, twist = odometry.pose.pose, odometry.twist.twist
+        tilt, yaw = attitude_of(place.orientation)
+        self.pilot.on_odometry(
+            seconds(odometry.header),
+            Pose(place.position.x, place.position.y, yaw),
+            tilt,
+            Velocity(twist.linear.x, twist.angular.z),
+            (odometry.header.frame_id, odometry.child_frame_id),
+        )
+
+    def _on_imu(self, imu: Any) -> None:
+        if imu.orientation_covariance[0] == -1:
+            raise ValueError("it has no orientation: use a filtered IMU topic")
+        self.pilot.on_imu(seconds(imu.header), attitude_of(imu.orientation)[0])
+
+    def _on_goal(self, header: Any, poses: list[Any]) -> None:
+        frames = {header.frame_id, *(pose.header.frame_id for pose in poses)} - {""}
+        points = [(pose.pose.position.x, pose.pose.position.y) for pose in poses]
+        self.pilot.on_goal(" and ".join(sorted(frames)), seconds(header), points)
+
+    def _on_teleop(self, _command: object) -> None:
+        if not self._options.dry_run:  # there a person drives, to see what the planner would do
+            self.pilot.supervisor.teleoperated(self.pilot.now)

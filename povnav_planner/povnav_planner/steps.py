@@ -1,0 +1,28 @@
+"""What the planner knew and did at each image. With it, a recording replays exactly."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Self
+
+STEPS_TOPIC, SETTINGS_TOPIC = "povnav/steps", "povnav/settings"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Step:
+    stamp: float  # the image's
+    now: float
+    heard: dict[str, float]  # the stamp of each input's latest message
+    has_goal: bool
+    linear: float
+    angular: float
+
+    def to_json(self) -> str:
+        return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)})
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        values = json.loads(text)
+        if (version := values.pop("format_version")) != FORMAT_VERSION:
+            raise ValueError(f"its steps have format {version}; this release reads 1")
+        return cls(**values)

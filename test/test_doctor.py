@@ -1,0 +1,97 @@
+"""Each fault that the doctor names, provoked on running nodes."""
+
+import signal
+import threading
+import time
+
+import numpy as np
+import pytest
+from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
+from sensor_msgs.msg import Image
+
+from afrda_segmentation.images import read_rgb
+from mock_husky import LENS
+from povnav_planner import Robot
+from povnav_planner.drawing import HOG
+
+
+def consult(husky):
+    husky.run_until(lambda: husky.status() and husky.status("segmentation"))
+    picture = husky.folder / "grid.png"
+    status, output = husky.finish(husky.spawn("doctor", "--seconds", 3, "--picture", picture))
+    assert "Traceback" not in output
+    faults = [line for line in output.splitlines() if line.startswith("- ")]
+    assert status == bool(faults)
+    return faults
+
+
+def assert_names(faults, *expected):
+    """Only this machine's load decides whether inference is slow."""
+    for words in expected:
+        assert any(words in fault for fault in faults), faults
+    allowed = (*expected, "slow inference")
+    assert [fault for fault in faults if not any(words in fault for words in allowed)] == []
+
+
+def test_a_healthy_robot_has_no_fault_and_gets_its_grid(make_husky):
+    husky = make_husky()
+    husky.launch()
+    husky.await_ready()
+    assert_names(consult(husky))
+    column, row = LENS.project((1.2, Robot().width / 2)).round().astype(int)
+    near_lane = read_rgb(husky.folder / "grid.png")[row, column - 1 : column + 2]
+    assert np.abs(near_lane - np.array(HOG)).sum(axis=1).min() < 120
+
+
+def test_a_missing_camera_and_base_are_named(make_husky):
+    husky = make_husky()
+    husky.node.destroy_subscription(husky.command_subscription)
+    husky.silent = {"image", "odom", "camera_info"}
+    husky.node.create_publisher(Image, "camera/color/image_raw", 1)
+    husky.launch()
+    faults = consult(husky)
+    assert_names(faults, "no frames", "no odometry", "no calibration", "nobody is subscribed")
+    assert "camera/color/image_raw. Name one with image:=" in "".join(faults)
+
+
+@pytest.mark.parametrize(
+    ("dry_run", "lag", "side"), [("false", 5, "behind"), ("true", -5, "ahead")]
+)
+def test_mismatches_a_rival_and_a_bad_camera_are_named(make_husky, dry_run, lag, side):
+    husky = make_husky(command_type=Twist)
+    husky.calibrated, husky.image_lag = False, lag
+    husky.best_effort.add("goal_pose")
+    husky.publisher("goal_pose", PoseStamped)
+    husky.publisher("cmd_vel", Twist)
+    husky.launch(dry_run=dry_run)
+    faults = consult(husky)
+    assert_names(faults, "QoS mismatch", "Twist-type", "second publisher", "uncalibrated", "skew")
+    assert "stamped:=false" in "".join(faults) and f" s {side}" in "".join(faults)
+
+
+def test_slow_inference_is_named(make_husky):
+    husky, done = make_husky(command_type=TwistStamped), threading.Event()
+    husky.launch()
+    husky.await_ready()
+    segmentation = husky.processes.running["segmentation"]
+
+    def throttle():
+        while not done.is_set():
+            segmentation.send_signal(signal.SIGSTOP)
+            time.sleep(0.12)
+            segmentation.send_signal(signal.SIGCONT)
+            time.sleep(0.004)
+
+    threading.Thread(target=throttle).start()
+    try:
+        assert "slow inference" in "".join(consult(husky))
+    finally:
+        done.set()
+
+
+def test_a_covered_lens_and_a_missing_mount_are_named(make_husky):
+    husky = make_husky()
+    husky.image = lambda: np.zeros((LENS.height, LENS.width, 3), np.uint8)
+    husky.launch(params="")
+    assert_names(consult(husky), "the lens is covered", "mount is unknown")
+    assert not (husky.folder / "grid.png").exists()

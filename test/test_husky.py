@@ -1,0 +1,87 @@
+"""The launch file's processes and 'afrda goal', on a mock of Clearpath's base."""
+
+import csv
+import math
+import signal
+
+import pytest
+from geometry_msgs.msg import Twist, TwistStamped
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+
+
+@pytest.mark.parametrize("kind", [TwistStamped, Twist])
+def test_the_base_is_driven_to_a_goal(make_husky, kind):
+    husky = make_husky(command_type=kind)
+    husky.launch(stamped=str(kind is TwistStamped))
+    husky.await_ready()
+    status, output = husky.finish(husky.spawn("goal", "--ahead", 2.5, "--left", 0.5))
+    assert (status, output.splitlines()[-1].split(maxsplit=4)[-1]) == (0, "arrived: at the goal")
+    husky.run(1.0)
+    assert math.dist(husky.pose[:2], (2.5, 0.5)) < 0.4
+    assert husky.velocity == (0, 0)
+
+
+def test_however_the_goal_command_ends_the_robot_stops(make_husky):
+    husky = make_husky()
+    husky.launch({"robot.max_speed": 0.3})
+    husky.await_ready()
+    status, output = husky.finish(husky.spawn("goal", "--ahead", 101))
+    assert (status, husky.pose) == (1, (0, 0, 0))
+    assert "max_goal_distance" in output
+    for interrupt in (
+        lambda goal: goal.send_signal(signal.SIGINT),
+        lambda goal: goal.send_signal(signal.SIGHUP),
+        lambda goal: goal.stdout.close(),  # as when ssh without a terminal ends
+    ):
+        goal = husky.spawn("goal", "--ahead", 90)
+        husky.run_until(lambda: any(husky.command))
+        interrupt(goal)
+        assert husky.finish(goal)[0] != 0
+        husky.assert_stops("cancel service")
+
+
+def test_a_dry_run_plans_under_a_driver_and_its_bag_replays(make_husky, afrda, tmp_path):
+    husky = make_husky()
+    husky.listen("dry_run/cmd_vel", TwistStamped)
+    husky.launch(dry_run="true", record=str(tmp_path / "bag"))
+    husky.await_ready()
+    goals = husky.publisher("goal_pose", type(husky.goal(0, 0)))
+    husky.run_until(lambda: goals.get_subscription_count() == 2)
+    husky.send("goal_pose", husky.goal(10, 0))
+    for _ in range(10):
+        husky.send("teleop", TwistStamped())
+        husky.tick()
+    husky.run_until(lambda: husky.received["dry_run/cmd_vel"][-1].twist.linear.x > 0)
+    assert husky.node.count_publishers(f"{husky.namespace}/cmd_vel") == 0
+    husky.processes.running["recorder"].send_signal(signal.SIGINT)
+    assert husky.processes.running["recorder"].wait(30) == 0
+    assert (tmp_path / "bag/metadata.yaml").exists()
+    said = afrda("replay", tmp_path / "bag", "--out", tmp_path / "replay")
+    assert "Assumed the mount" not in said and "Assumed a goal" not in said
+    with (tmp_path / "replay/commands.csv").open() as stream:
+        assert any(float(row["linear"]) > 0 for row in csv.DictReader(stream))
+
+
+def test_the_speed_limit_and_the_classes_change_while_driving(make_husky):
+    husky = make_husky()
+
+    def change(node, name, value):
+        client = husky.node.create_client(SetParameters, f"{node}/set_parameters")
+        husky.run_until(client.service_is_ready)
+        parameter = Parameter(name, value=value).to_parameter_msg()
+        answer = client.call_async(SetParameters.Request(parameters=[parameter]))
+        husky.run_until(answer.done)
+        return answer.result().results[0]
+
+    husky.launch({"robot.max_speed": 0.3})
+    husky.drive(80)
+    husky.run(1.0)
+    assert max(linear for linear, _ in husky.commands) == pytest.approx(0.3)
+    assert "0.05 to 2" in change("povnav", "robot.max_speed", 9.0).reason
+    assert not change("povnav", "camera.z", 1.0).successful
+    assert change("povnav", "robot.max_speed", 1).successful
+    husky.run_until(lambda: husky.command[0] > 0.6)
+    assert "lava" in change("segmentation", "navigable", ["lava"]).reason
+    assert change("segmentation", "navigable", ["sky"]).successful
+    husky.run_until(lambda: husky.command[0] <= 0)

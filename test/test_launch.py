@@ -1,0 +1,126 @@
+"""What the launch file starts, and the parameter files that it reads."""
+
+import re
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from afrda_bringup import stack
+from afrda_bringup.launch_plan import plan_launch
+from afrda_bringup.parameter_file import read_parameters
+from afrda_segmentation import InputError
+from povnav_planner.options import PARAMETERS, Number, Options
+from povnav_planner.ros.views import TOPICS
+
+TEMPLATE = stack.RVIZ_CONFIGURATION.parents[1] / "config/husky.yaml"
+MINE = "/**/povnav:\n  ros__parameters:\n    camera.z: 1\n    robot.max_speed: 0.2\n"
+
+
+def planned(folder, **arguments):
+    nodes = plan_launch(arguments, folder)["nodes"]
+    return {node["executable"]: node["arguments"] for node in nodes}
+
+
+def test_the_template_describes_every_parameter_with_its_default_and_range():
+    text = TEMPLATE.read_text()
+    assert Options(read_parameters(TEMPLATE)["povnav"]).values == Options({}).values
+    for name, parameter in PARAMETERS.items():
+        (line,) = re.findall(rf"^ +(?:# )?{name}:.* # .*", text, re.MULTILINE)
+        if isinstance(parameter, Number):
+            assert line.endswith(f"[{parameter.low:g}, {parameter.high:g}]")
+
+
+def test_a_real_robot_is_slow_and_its_mount_is_never_guessed(tmp_path):
+    nodes = planned(tmp_path)
+    assert list(nodes) == ["segmentation", "povnav"]
+    assert "__ns:=/a200_0000" in nodes["povnav"] and "-p" not in nodes["povnav"]
+    assert Options({}).robot.max_speed == 0.3
+    assert "camera.x, camera.z, camera.pitch" in Options({}).missing_mount
+
+
+def test_arguments_win_over_the_file_and_text_stays_text(tmp_path):
+    (tmp_path / "mine.yaml").write_text(f"{MINE}    stamped: true\n")
+    nodes = planned(
+        tmp_path,
+        namespace="/a300_0001/",
+        params=str(tmp_path / "mine.yaml"),
+        stamped="False",
+        backend="onnxruntime",
+        record=str(tmp_path / "a: #b"),
+        rviz="true",
+    )
+    assert {"stamped:=false", 'platform:="a300"', "robot.max_speed:=0.2"} <= set(nodes["povnav"])
+    assert 'backend:="onnxruntime"' in nodes["segmentation"]
+    assert f'bag:="{tmp_path}/a: #b"' in nodes["recorder"]
+    assert {"__ns:=/a300_0001", "/tf:=tf"} <= set(nodes["rviz2"])
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "complaint"),
+    [
+        ("dryrun", "true", "Is it 'dry_run'"),
+        ("dry_run", "yes", "true or false"),
+        ("platform", "jackal", "a200 or a300"),
+        ("namespace", "a200-0000", "no ROS name"),
+        ("params", "absent.yaml", "no such file"),
+        ("model", ".", "not a model folder"),
+        ("record", ".", "exists"),
+    ],
+)
+def test_a_bad_argument_starts_nothing(tmp_path, name, value, complaint):
+    with pytest.raises(InputError, match=complaint):
+        plan_launch({name: value}, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        MINE.replace("\n", "\r\n").encode("utf-16"),
+        MINE.replace("/**/povnav", "povnav").replace("0.2", "2e-1").encode("utf-8-sig"),
+        b"a200_0000: {povnav: {ros__parameters: {camera: {z: 1}, robot: {max_speed: 0.2}}}}",
+        f"{MINE}/other/povnav: {{ros__parameters: {{camera.z: 2}}}}".encode(),
+    ],
+)
+def test_a_file_as_users_write_it_reads_the_same(tmp_path, text):
+    (tmp_path / "mine.yaml").write_bytes(text)
+    found = read_parameters(tmp_path / "mine.yaml", "a200_0000")
+    assert found == {"segmentation": {}, "povnav": {"camera.z": 1, "robot.max_speed": 0.2}}
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        (MINE.replace("povnav", "povnv"), "Is it 'povnav'"),
+        (MINE.replace("ros__", "ros_"), "not under"),
+        (MINE.replace("/**", "/a200_0001"), "sets no parameter"),
+        (MINE.replace("max_speed", "maxspeed"), "unknown parameter robot.maxspeed"),
+        (MINE.replace("0.2", "0,2"), "must be a number"),
+        (MINE.replace(" 1\n", "\n"), "camera.z needs a number"),
+        (f"{MINE}    robot: {{max_speed: 1}}", "given twice"),
+        ("a: &a {b: *a, c: *a}", "limit"),
+    ],
+)
+def test_a_file_that_ros_would_misread_is_refused(tmp_path, text, complaint):
+    (tmp_path / "mine.yaml").write_text(text)
+    with pytest.raises(InputError, match=complaint):
+        planned(tmp_path, params=str(tmp_path / "mine.yaml"))
+
+
+@given(st.integers(0, len(MINE)), st.binary(max_size=6))
+def test_a_damaged_file_reads_or_is_refused_cleanly(tmp_path_factory, position, damage):
+    path = tmp_path_factory.getbasetemp() / "damaged.yaml"
+    path.write_bytes(MINE[:position].encode() + damage + MINE[position:].encode())
+    try:
+        assert "povnav" in planned(path.parent, params=str(path))
+    except InputError as error:
+        assert str(path) in str(error)
+
+
+def test_rviz_shows_topics_that_exist_and_sets_goals():
+    manager = yaml.safe_load(stack.RVIZ_CONFIGURATION.read_text())["Visualization Manager"]
+    shown = {one["Topic"]["Value"] for one in manager["Displays"] if "Topic" in one}
+    assert shown - set(TOPICS) == {"overlay", stack.HUSKY_TOPICS["odom"]}
+    assert {"plan_image", "memory", "path"} <= shown
+    assert manager["Tools"][-1]["Topic"]["Value"] == "goal_pose"
