@@ -8,7 +8,12 @@ setup(
     packages=find_packages(),
     package_data={
         "afrda_segmentation": ["models/*/*", "ros/*.xml"],
-        "afrda_training": ["recipes/*.yaml", "report/*.html"],
+        "afrda_training": [
+            "recipes/*.yaml",
+            "recipes/papers/*.yaml",
+            "report/*.html",
+            "published/*.md",
+        ],
     },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),

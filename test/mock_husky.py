@@ -31,6 +31,14 @@ def floor():
     return (1.2 * texture).clip(0, 255).astype(np.uint8)
 
 
+def ground_view(pose):
+    patch = np.array([(1, -0.3), (1, 0.3), (2, 0.3), (2, -0.3)])
+    texels = TEXELS_A_METRE * pose.to_world(patch)
+    warp = cv2.getPerspectiveTransform(*np.float32([texels, LENS.project(patch)]))
+    size = LENS.width, LENS.height
+    return cv2.warpPerspective(floor(), warp, size, borderMode=cv2.BORDER_WRAP)
+
+
 class MockHusky(Rig):
     topics: ClassVar = {
         "image": "sensors/camera_0/color/image",
@@ -93,9 +101,5 @@ class MockHusky(Rig):
         super().tick()
 
     def _view(self):
-        patch = np.array([(1, -0.3), (1, 0.3), (2, 0.3), (2, -0.3)])
-        texels = TEXELS_A_METRE * self.pose.to_world(patch)
-        warp = cv2.getPerspectiveTransform(*np.float32([texels, LENS.project(patch)]))
-        size = LENS.width, LENS.height
-        rgb = cv2.warpPerspective(floor(), warp, size, borderMode=cv2.BORDER_WRAP)
+        rgb = ground_view(self.pose)
         return cv2.add(rgb, self._noise.integers(0, 3, rgb.shape, np.uint8))

@@ -1,12 +1,10 @@
 """Each fault that the doctor names, provoked on running nodes."""
 
-import signal
-import threading
-import time
+import sys
 
 import numpy as np
 import pytest
-from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
+from geometry_msgs.msg import PoseStamped, Twist
 from sensor_msgs.msg import Image
 
 from afrda_segmentation.images import read_rgb
@@ -69,24 +67,24 @@ def test_mismatches_a_rival_and_a_bad_camera_are_named(make_husky, dry_run, lag,
     assert "stamped:=false" in "".join(faults) and f" s {side}" in "".join(faults)
 
 
+THROTTLE = """
+import os, signal, sys, time
+while True:
+    for number, seconds in ((signal.SIGSTOP, 0.1), (signal.SIGCONT, 0.001)):
+        os.kill(int(sys.argv[1]), number)
+        time.sleep(seconds)
+"""
+
+
 def test_slow_inference_is_named(make_husky):
-    husky, done = make_husky(command_type=TwistStamped), threading.Event()
+    husky = make_husky()
     husky.launch()
     husky.await_ready()
     segmentation = husky.processes.running["segmentation"]
-
-    def throttle():
-        while not done.is_set():
-            segmentation.send_signal(signal.SIGSTOP)
-            time.sleep(0.12)
-            segmentation.send_signal(signal.SIGCONT)
-            time.sleep(0.004)
-
-    threading.Thread(target=throttle).start()
-    try:
-        assert "slow inference" in "".join(consult(husky))
-    finally:
-        done.set()
+    husky.processes.start("throttle", [sys.executable, "-c", THROTTLE, str(segmentation.pid)])
+    husky.run_until(lambda: "stopped" in husky.status() or "stale" in husky.status())
+    assert "slow inference" in "".join(consult(husky))
+    segmentation.kill()
 
 
 def test_a_covered_lens_and_a_missing_mount_are_named(make_husky):

@@ -13,6 +13,7 @@ from afrda_bringup import stack
 from afrda_bringup.processes import Processes
 from afrda_segmentation.model_folder import write_manifest
 from afrda_simulation.flat.renderer import Renderer
+from afrda_simulation.flat.terrain import Terrain
 from afrda_simulation.forest import Forest, generate_forest
 from afrda_simulation.gazebo import husky
 from afrda_simulation.gazebo.referee import Referee
@@ -137,6 +138,11 @@ def test_only_an_obstacle_in_plain_view_can_be_missed():
     hidden, behind = Obstacle(Kind.BUSH, 3.6, 1.2, 0.2), Obstacle(Kind.TREE, -2, 0, 0.3)
     forest = Forest(0, (5, 0), generate_forest(0).trail, Obstacles([rock, log, hidden, behind]))
     sightings, pose = Sightings(forest, husky.CAMERA), Pose(0, 0, 0)
-    sightings.judge(Renderer(husky.CAMERA).render(Obstacles([rock]), pose), Stance(pose, 0, LEVEL))
+    sightings.judge(
+        Renderer(husky.CAMERA, husky.ROBOT).render(
+            Obstacles([rock]).prisms, Terrain(), pose, LEVEL
+        ),
+        Stance(pose, 0, LEVEL),
+    )
     missed = {kind: counts["missed"] for kind, counts in sightings.by_kind().items()}
     assert missed == {"rock": 0, "log": 1}

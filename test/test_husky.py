@@ -76,6 +76,7 @@ def test_the_speed_limit_and_the_classes_change_while_driving(make_husky):
 
     husky.launch({"robot.max_speed": 0.3})
     husky.drive(80)
+    husky.run_until(lambda: husky.command[0] > 0.29)
     husky.run(1.0)
     assert max(linear for linear, _ in husky.commands) == pytest.approx(0.3)
     assert "0.05 to 2" in change("povnav", "robot.max_speed", 9.0).reason

@@ -3,6 +3,8 @@ import array
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sensor_msgs.msg import CompressedImage, Image
 
 from afrda_segmentation import InputError
@@ -63,3 +65,20 @@ def test_unknown_and_truncated_frames_are_named():
         rgb_of(message("32FC1", [[0, 0]]))
     with pytest.raises(InputError, match="truncated"):
         rgb_of(message("rgb8", [[0, 0]]))
+
+
+def test_grey_and_a_compressed_bayer_mosaic_give_their_colours():
+    assert (rgb_of(message("mono8", [[90, 90]])) == 90).all()
+    mosaic = np.tile(np.array([two_pixels("rg"), two_pixels("gb")], np.uint8), (4, 4))
+    data = array.array("B", cv2.imencode(".png", mosaic)[1].tobytes())
+    image = CompressedImage(format="bayer_rggb8; png compressed bayer_rggb8", data=data)
+    assert (rgb_of(image) == (200, 110, 30)).all()
+
+
+@given(st.floats(0, 0.99))
+def test_a_jpeg_cut_short_is_named(kept):
+    noise = np.random.default_rng(0).integers(0, 256, (96, 128, 3), np.uint8)
+    encoded = cv2.imencode(".jpg", noise)[1].tobytes()
+    with pytest.raises(InputError, match="damaged"):
+        data = array.array("B", encoded[: int(kept * len(encoded))])
+        rgb_of(CompressedImage(format="jpeg", data=data))

@@ -1,6 +1,7 @@
 """Clean installs outside the checkout, on a robot's Python 3.12."""
 
 import csv
+import json
 import math
 import os
 import shutil
@@ -22,6 +23,7 @@ CLEAN = {name: value for name, value in os.environ.items() if name not in LEAKIN
     "PIP_FIND_LINKS": str(stand_in_robot.WHEELS),
     "ROS_PYTHON": str(stand_in_robot.PYTHON),
 }
+PRINT_VARIABLES = "import json, os; print(json.dumps(dict(os.environ)))"
 pytestmark = pytest.mark.skipif(
     not stand_in_robot.COMPLETE.exists(), reason="'./run test' downloads what these install"
 )
@@ -83,7 +85,9 @@ def test_the_script_installs_over_numpy_1_and_leaves_the_system_alone(make_husky
     assert run(prefix / "venv/bin/python", "-c", versions, cwd=tmp_path).startswith("(3, 12) 1.26")
     assert "replay" in run("bash", "-c", ". afrda/setup.bash && afrda --help", cwd=tmp_path)
 
-    husky = make_husky(ColconInstall(prefix, CLEAN))
+    # What sourcing a system ROS would set, the wheels set as their Python starts.
+    sourced = run(stand_in_robot.PYTHON, "-c", PRINT_VARIABLES, cwd=tmp_path)
+    husky = make_husky(ColconInstall(prefix, json.loads(sourced)))
     husky.launch(record=str(tmp_path / "bag"))
     husky.drive(2.0)
     husky.run_until(lambda: husky.status() == "arrived: at the goal")

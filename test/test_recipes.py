@@ -9,7 +9,9 @@ from afrda_training.recipe import SHIPPED_RECIPES, Recipe, read_recipe
 from toy import RECIPE
 
 
-@pytest.mark.parametrize("path", sorted(SHIPPED_RECIPES.glob("*.yaml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted(SHIPPED_RECIPES.rglob("*.yaml")), ids=lambda path: path.stem
+)
 def test_every_shipped_recipe_is_valid_and_survives_being_stored(path, tmp_path):
     recipe = read_recipe(Path(path.stem), {"sources": [{"root": "a"}]})
     if recipe.teacher:
@@ -71,3 +73,14 @@ def test_a_damaged_recipe_reads_or_is_refused_cleanly(workspace, position, damag
         assert read_recipe(path).sources
     except InputError as error:
         assert str(path) in str(error)
+
+
+def test_a_recipe_extends_another_but_not_itself(tmp_path):
+    (tmp_path / "mine.yaml").write_text("extends: gta-hrda\nnetwork: {encoder: mit-b2}")
+    (tmp_path / "short.yaml").write_text("extends: mine.yaml\nsteps: 10")
+    recipe = read_recipe(tmp_path / "short.yaml")
+    assert (recipe.steps, recipe.network.encoder, recipe.network.head) == (10, "mit-b2", "daformer")
+    assert not recipe.network.afr and recipe.self_training.masked_share == 0
+    (tmp_path / "mine.yaml").write_text("extends: short.yaml")
+    with pytest.raises(InputError, match="extends itself"):
+        read_recipe(tmp_path / "short.yaml")

@@ -9,11 +9,12 @@ from typer import Exit, Option
 from afrda_bringup.bench.command import bench
 from afrda_bringup.replay.command import replay
 from afrda_bringup.trials.command import trials
-from afrda_segmentation import InputError
 from afrda_segmentation.console import ModelOption, new_app, run_app
+from afrda_segmentation.files import require_unused
 from afrda_segmentation.segment_files import segment
 from afrda_simulation.scenery.looks import TRAINING_LOOKS, Look
 from afrda_training.commands import evaluate, export, train
+from afrda_training.published.command import import_checkpoint
 
 NamespaceOption = Annotated[
     str | None, Option(help="The robot's namespace. Default: that of this computer's planner.")
@@ -22,6 +23,7 @@ NamespaceOption = Annotated[
 app = new_app("Drive a Husky through a forest with one camera.")
 for command in (segment, replay, train, evaluate, export, trials, bench):
     app.command()(command)
+app.command("import")(import_checkpoint)
 
 
 @app.command()
@@ -89,8 +91,7 @@ def render(
     """Render labelled Gazebo frames for training, in YCOR's layout."""
     from afrda_bringup.rendered_frames import render_forest
 
-    if out.exists() and any(out.iterdir()):
-        raise InputError(f"{out} is not empty. Choose another --out.")
+    require_unused(out)
     looks = look or list(TRAINING_LOOKS)
     for seed in track(range(first_seed, first_seed + forests), "Rendering"):
         render_forest(seed, looks[seed % len(looks)], frames, out)

@@ -34,6 +34,7 @@ class Manifest(Settings):
     classes: list[SemanticClass] = Field(min_length=2, max_length=255)
     navigable: list[str] = Field(min_length=1)
     threshold: float = Field(gt=0, lt=1)
+    unscored: list[str] = Field(default_factory=list)  # classes that mIoU leaves out
     provenance: dict[str, JsonValue] = Field(default_factory=dict)
     scores: dict[str, dict[str, float]] = Field(default_factory=dict)
 
@@ -57,6 +58,10 @@ class Manifest(Settings):
     @property
     def navigable_ids(self) -> list[int]:
         return [index for index, name in enumerate(self.class_names) if name in self.navigable]
+
+
+def is_model_folder(folder: Path) -> bool:
+    return (folder / MANIFEST_FILE).is_file()
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -59,11 +59,14 @@ def read_yaml(path: Path) -> Any:
         raise InputError(f"{path} is not valid YAML: {error}") from error
 
 
-def read_settings(
-    path: Path, kind: type[SettingsT], overrides: Mapping[str, object] | None = None
+def read_settings(path: Path, kind: type[SettingsT]) -> SettingsT:
+    return validated(read_yaml(path), kind, path)
+
+
+def validated(
+    values: Any, kind: type[SettingsT], path: Path, overrides: Mapping[str, object] | None = None
 ) -> SettingsT:
     """`overrides` replace the file's values, by dotted keys such as 'network.encoder'."""
-    values = read_yaml(path)
     for key, value in (overrides or {}).items():
         values = _overridden(values, key.split("."), value)
     try:

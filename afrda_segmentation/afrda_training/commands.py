@@ -44,9 +44,7 @@ def train(
     recipe: Annotated[
         Path | None, Argument(help="A YAML recipe, or a shipped one's name. Default: cpu.")
     ] = None,
-    source: Annotated[
-        Path | None, Option(help="Labelled frames: RUGD, RELLIS-3D, YCOR or your own.")
-    ] = None,
+    source: Annotated[Path | None, Option(help="Labelled frames: see docs/datasets.md.")] = None,
     source_split: Annotated[TextOption, Option(help="Default: train.")] = None,
     target: Annotated[Path | None, Option(help="Your forest: images, a video or a bag.")] = None,
     target_split: Annotated[TextOption, Option(help="If the target is a dataset.")] = None,
@@ -55,7 +53,9 @@ def train(
         Path | None, Option(help="A few labelled target frames, to score by.")
     ] = None,
     labelled_split: Annotated[TextOption, Option(help="Default: val.")] = None,
-    teacher: Annotated[Path | None, Option(help="An earlier run, whose teacher is reused.")] = None,
+    teacher: Annotated[
+        Path | None, Option(help="An earlier run or a model folder, to teach.")
+    ] = None,
     encoder_weights: Annotated[
         Path | None, Option(help="A folder to use instead of the hub.")
     ] = None,
@@ -105,7 +105,7 @@ def train(
 
 
 def evaluate(
-    data: Annotated[Path, Argument(help="Labelled frames: RUGD, RELLIS-3D, YCOR or your own.")],
+    data: Annotated[Path, Argument(help="Labelled frames: see docs/datasets.md.")],
     split: Annotated[str, Option(help="The split to score.")] = "val",
     model: ModelOption = None,
     as_json: JsonOption = False,

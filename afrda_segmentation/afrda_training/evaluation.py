@@ -42,7 +42,7 @@ class Scores:
     """
 
     def __init__(self, truth: ClassSet, model: Manifest) -> None:
-        self._names = truth.names
+        self._names, self._unscored = truth.names, model.unscored
         self._same_classes = model.class_names == truth.names
         self._navigable = np.isin(truth.names, (model if self._same_classes else truth).navigable)
         self._classes = np.zeros((len(truth.names),) * 2, np.int64)
@@ -64,7 +64,8 @@ class Scores:
             self._classes += _confusion(truth, result.classes[labelled], self._classes.shape)
 
     def class_iou(self) -> dict[str, float]:
-        return {name: _iou(self._classes, index) for index, name in enumerate(self._names)}
+        ious = {name: _iou(self._classes, index) for index, name in enumerate(self._names)}
+        return {name: iou for name, iou in ious.items() if name not in self._unscored}
 
     def false_navigable_by_class(self) -> dict[str, float]:
         rows = zip(self._names, self._decisions, self._navigable, strict=True)

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from afrda_segmentation import InputError, model_folder
 from afrda_segmentation.backends.cpu import OnnxRuntimeBackend
-from afrda_segmentation.files import new_folder
+from afrda_segmentation.files import new_folder, require_unused
 from afrda_segmentation.images import write_image
 from afrda_training.checkpoint import Checkpoint
 from afrda_training.networks.afrda import Afrda
@@ -21,6 +21,7 @@ from afrda_training.networks.layers import class_probabilities, resize
 
 EXPORT_TOLERANCE = 1e-3
 OPSET = 18
+CARD_FILE = "README.md"
 
 
 class Deployed(nn.Module):
@@ -31,7 +32,7 @@ class Deployed(nn.Module):
         self.network = network
 
     def forward(self, rgb: Tensor) -> Tensor:
-        logits = self.network(rgb.permute(0, 3, 1, 2).float()).fused
+        logits = self.network.predict(rgb.permute(0, 3, 1, 2).float())
         return class_probabilities(resize(logits, (rgb.shape[1] // 2, rgb.shape[2] // 2)))
 
 
@@ -66,7 +67,7 @@ def _without_folders(value: Any) -> Any:
     """Paths keep their last name only, since a model folder is passed on to others."""
     if isinstance(value, dict):
         return {key: _without_folders(item) for key, item in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [_without_folders(item) for item in value]
     return value.name if isinstance(value, Path) else value
 
@@ -74,24 +75,29 @@ def _without_folders(value: Any) -> Any:
 def manifest_of(checkpoint: Checkpoint) -> model_folder.Manifest:
     recipe = _without_folders(checkpoint.recipe.model_dump())
     return model_folder.Manifest(
-        input_width=checkpoint.recipe.network.input_width,
-        input_height=checkpoint.recipe.network.input_height,
+        input_width=checkpoint.recipe.network.frame_size[0],
+        input_height=checkpoint.recipe.network.frame_size[1],
         classes=checkpoint.classes.classes,
         navigable=checkpoint.classes.navigable,
         threshold=checkpoint.recipe.threshold,
+        unscored=checkpoint.recipe.unscored,
         provenance={"steps": checkpoint.step, "torch": str(torch.__version__), "recipe": recipe},
     )
 
 
 def export_run(run: Path, out: Path) -> float:
-    """Write the folder whole or not at all. Return the largest difference from PyTorch."""
-    if out.exists() and (out.is_file() or any(out.iterdir())):
-        raise InputError(f"{out} already exists. Choose another --out.")
+    require_unused(out)
     checkpoint = Checkpoint.load(run)
     if checkpoint.step == 0:
         raise InputError(f"{run} has not been trained yet: resume it with 'afrda train --resume'")
-    manifest = manifest_of(checkpoint)
-    deployed = Deployed(checkpoint.build_network()).eval()
+    return write_model_folder(Deployed(checkpoint.build_network()), manifest_of(checkpoint), out)
+
+
+def write_model_folder(
+    deployed: nn.Module, manifest: model_folder.Manifest, out: Path, card: str = ""
+) -> float:
+    """Write the folder whole or not at all. Return the largest difference from PyTorch."""
+    deployed.eval()
     sample = _self_check_sample(manifest.input_width, manifest.input_height)
     example = torch.from_numpy(sample)[None]
     with torch.no_grad():
@@ -100,6 +106,8 @@ def export_run(run: Path, out: Path) -> float:
     with new_folder(out.absolute()) as folder:
         write_image(folder / model_folder.SAMPLE_FILE, sample)
         np.save(folder / model_folder.EXPECTED_FILE, expected.astype(np.float16))
+        if card:
+            (folder / CARD_FILE).write_text(card, encoding="utf-8")
         model_folder.write_manifest(folder, manifest)
         write_graph(deployed, example, folder / model_folder.GRAPH_FILE)
         actual = OnnxRuntimeBackend(folder / model_folder.GRAPH_FILE, manifest).probabilities(

@@ -50,7 +50,8 @@ class Objective:
         self.adapts_from: int | None = None
         if recipe.self_training and target:
             self.ema = EmaTeacher(network, recipe.self_training.ema_momentum)
-            self.adapts_from = max(int(recipe.steps * recipe.self_training.source_only_share), 1)
+            share = recipe.self_training.source_only_share
+            self.adapts_from = max(int(recipe.steps * share), 1) if share else 0
         if recipe.feature_distance:
             self._anchored = anchored_ids(recipe.feature_distance, classes)
             pretrained = Afrda(recipe.network, len(classes.classes), recipe.encoder_weights)
@@ -81,7 +82,8 @@ class Objective:
         settings, accelerator = self._recipe.self_training, self._accelerator
         assert settings and self.ema
         self.ema.update(taken)
-        rgb = unlabelled_batch(self._target, self._recipe, rng).to(accelerator.device)
+        drawn = unlabelled_batch(self._target, self._recipe, settings.ignored_border, rng)
+        rgb, trusted = (tensor.to(accelerator.device) for tensor in drawn)
         with accelerator.autocast():
             labels, quality = pseudo_labels(self.ema.logits(rgb), rgb.shape[2:], settings.confident)
         shares = labels.flatten().bincount(minlength=len(self._classes.classes)) / labels.numel()
@@ -89,7 +91,7 @@ class Objective:
             "pseudo_labels/confident": quality,
             "pseudo_labels/navigable": float(shares[self._classes.navigable_ids].sum()),
         }
-        target = Batch.weighing(quality, rgb, labels)
+        target = Batch(rgb, labels, quality * trusted)
         for name, batch in target_terms(source, target, settings, rng).items():
             with _statistics_kept(self._network) if name == "masked" else nullcontext():
                 _, loss = self._loss(batch, rng)
@@ -99,7 +101,8 @@ class Objective:
 
     def _loss(self, batch: Batch, rng: np.random.Generator) -> tuple[Logits, Tensor]:
         count, height, width = batch.labels.shape
-        cropped = self._recipe.detail_crops and self._network.training
+        recipe = self._recipe
+        cropped = recipe.detail_crops and recipe.network.hrda and self._network.training
         crops = DetailCrops.random(count, height, width, rng) if cropped else None
         logits = self._network(batch.rgb, crops)
         return logits, self._segmentation_loss(logits, batch, crops)

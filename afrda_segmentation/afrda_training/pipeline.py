@@ -7,6 +7,7 @@ from pathlib import Path
 from rich.progress import MofNCompleteColumn, Progress
 
 from afrda_segmentation import InputError
+from afrda_segmentation.model_folder import is_model_folder, read_manifest
 from afrda_training import run_folder
 from afrda_training.adaptation import distillation
 from afrda_training.adaptation.feature_distance import anchored_ids
@@ -15,7 +16,7 @@ from afrda_training.datasets import target
 from afrda_training.datasets.sources import CheckedSource, open_source
 from afrda_training.hardware import start_accelerator
 from afrda_training.networks.encoders import build_encoder
-from afrda_training.predictor import Predictor
+from afrda_training.predictor import ExportedPredictor, Predictor
 from afrda_training.recipe import Recipe
 from afrda_training.report.handover import hand_over
 from afrda_training.report.verdict import Verdict
@@ -78,6 +79,12 @@ class Pipeline:
         if not recipe.teacher_run:
             return self._run / run_folder.TEACHER if recipe.teacher else None
         folder = self._data_root / recipe.teacher_run.expanduser()
+        if is_model_folder(folder):
+            if read_manifest(folder).class_names != self._classes.names:
+                raise InputError(f"the teacher in {folder} has other classes than the source")
+            if recipe.consensus:
+                raise InputError("consensus needs a teacher's training run, not its model folder")
+            return folder
         folder = folder / run_folder.TEACHER if (folder / run_folder.TEACHER).is_dir() else folder
         teacher = Checkpoint.load(folder)
         if teacher.recipe.teacher_run:
@@ -93,6 +100,8 @@ class Pipeline:
     def _check_stages(self) -> None:
         """What would stop the second network must not wait for the first to be trained."""
         recipe = self._recipe
+        if unknown := sorted(set(recipe.unscored) - set(self._classes.names)):
+            raise InputError(f"unscored names {unknown}, but the classes are {self._classes.names}")
         stages = {self._run: recipe}
         if self._teacher and not recipe.teacher_run:
             stages[self._teacher] = recipe.of_teacher()
@@ -102,14 +111,18 @@ class Pipeline:
             if stage.strays:
                 self._classes.blocking_id(stage.strays.label)
             if not (folder / CHECKPOINT_FILE).exists():
+                network = stage.network
                 build_encoder(
-                    stage.network.encoder, stage.network.pretrained, stage.encoder_weights
+                    network.encoder,
+                    network.pretrained,
+                    stage.encoder_weights,
+                    network.output_stride,
                 )
 
     def _target_frames(self) -> list[Path]:
         recipe, folder = self._recipe, self._run / run_folder.TARGET
         if recipe.target.path and self._leads and not folder.exists():
-            side = max(stage.network.input_width for stage in (recipe, recipe.teacher or recipe))
+            side = max(stage.network.frame_size[0] for stage in (recipe, recipe.teacher or recipe))
             frames = target.target_frames(recipe.target, self._data_root)
             target.collect(frames, recipe.target.max_frames, side, folder)
         self._accelerator.wait_for_everyone()
@@ -122,7 +135,11 @@ class Pipeline:
     def _taught_source(self, teacher: Path, frames: Sequence[Path]) -> CheckedSource:
         folder = self._run / run_folder.TAUGHT_LABELS
         if self._leads and not folder.exists():
-            predictor = Predictor(Checkpoint.load(teacher), self._accelerator.device)
+            predictor = (
+                ExportedPredictor(teacher)
+                if is_model_folder(teacher)
+                else Predictor(Checkpoint.load(teacher), self._accelerator.device)
+            )
             distillation.write_labels(predictor, frames, self._recipe, folder)
         self._accelerator.wait_for_everyone()
         share = self._recipe.distilled_share

@@ -5,30 +5,33 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from afrda_segmentation import Segmentation
+from afrda_segmentation import Segmentation, Segmenter
 from afrda_segmentation.images import resize_for_network
 from afrda_segmentation.segmentation import interpret
 from afrda_training.checkpoint import Checkpoint
 from afrda_training.export import Deployed, manifest_of
+from afrda_training.networks.afrda import Logits
 
 
 class Predictor:
     def __init__(self, checkpoint: Checkpoint, device: torch.device) -> None:
         self.manifest, self._device = manifest_of(checkpoint), device
+        self._window = checkpoint.recipe.network.input_size
         self._deployed = Deployed(checkpoint.build_network()).to(device).eval()
 
     @torch.no_grad()
     def probabilities(self, rgb: np.ndarray) -> np.ndarray:
-        return self._deployed(self._input(rgb))[0].cpu().numpy()
+        size = self.manifest.input_width, self.manifest.input_height
+        return self._deployed(self._input(rgb, size))[0].cpu().numpy()
 
     @torch.no_grad()
     def cells(self, rgb: np.ndarray, width: int, height: int) -> tuple[Tensor, Tensor]:
         """The encoder's deepest features at this input size, and each cell's probabilities."""
-        resized = torch.from_numpy(resize_for_network(rgb, width, height))[None].to(self._device)
-        logits = self._deployed.network(resized.movedim(3, 1).float())
+        logits = self._logits(rgb, (width, height))
         features = logits.deepest_detail[0].cpu()
+        rows, columns = features.shape[1:]
         probabilities = logits.fused[0].softmax(dim=0).cpu()
-        return features, functional.adaptive_avg_pool2d(probabilities, features.shape[1:])
+        return features, functional.adaptive_avg_pool2d(probabilities, (rows, columns))
 
     def segment(self, rgb: np.ndarray) -> Segmentation:
         return interpret(self.probabilities(rgb), self.manifest, (rgb.shape[1], rgb.shape[0]))
@@ -36,10 +39,22 @@ class Predictor:
     @torch.no_grad()
     def attention(self, rgb: np.ndarray) -> dict[str, np.ndarray]:
         """AFR's two maps, from 0 to 1. Empty for a network without AFR."""
-        refinement = self._deployed.network(self._input(rgb).movedim(3, 1).float()).refinement
+        refinement = self._logits(rgb, self._window).refinement
         maps = {"CALA": refinement.cala, "UHFA": refinement.uhfa} if refinement else {}
-        return {name: values[0, 0].cpu().numpy() for name, values in maps.items()}
+        return {
+            name: values[0, 0].cpu().numpy() for name, values in maps.items() if values is not None
+        }
 
-    def _input(self, rgb: np.ndarray) -> Tensor:
-        resized = resize_for_network(rgb, self.manifest.input_width, self.manifest.input_height)
-        return torch.from_numpy(resized)[None].to(self._device)
+    def _logits(self, rgb: np.ndarray, size: tuple[int, int]) -> Logits:
+        return self._deployed.network(self._input(rgb, size).movedim(3, 1).float())
+
+    def _input(self, rgb: np.ndarray, size: tuple[int, int]) -> Tensor:
+        return torch.from_numpy(resize_for_network(rgb, *size))[None].to(self._device)
+
+
+class ExportedPredictor(Segmenter):
+    """A model folder as a teacher."""
+
+    def probabilities(self, rgb: np.ndarray) -> np.ndarray:
+        size = self.manifest.input_width, self.manifest.input_height
+        return self.backend.probabilities(resize_for_network(rgb, *size))

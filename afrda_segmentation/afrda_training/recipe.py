@@ -2,26 +2,81 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from afrda_segmentation import InputError
-from afrda_segmentation.settings import Settings, read_settings
+from afrda_segmentation.settings import Settings, read_yaml, validated
 
 SHIPPED_RECIPES = Path(__file__).parent / "recipes"
-DatasetFormat = Literal["auto", "ycor", "rugd", "rellis", "masks"]
+DatasetFormat = Literal[
+    "auto", "ycor", "rugd", "rellis", "masks", "gta", "synthia", "cityscapes", "pascal", "coco"
+]
+Side = Annotated[int, Field(ge=64, le=8192)]
+Margin = Annotated[int, Field(ge=0)]
+MAX_EXTENSIONS = 10
+
+
+class AfrParts(Settings):
+    """Each is a row of the paper's Table IV."""
+
+    cala: bool = True
+    uhfa: bool = True
+    detail_uncertainty: bool = True
+    context_uncertainty: bool = True
+    cala_boundary: bool = True
+    uhfa_boundary: bool = True
+
+
+class GdaarParts(Settings):
+    spatial: bool = True
+    channel: bool = True
+    regulator: bool = True
 
 
 class NetworkSettings(Settings):
     encoder: str = "mobilenetv3_large_100.ra_in1k"
     pretrained: bool = True
     frozen: bool = False
-    head: Literal["light", "daformer"] = "light"
+    output_stride: Literal[8, 16, 32] = 32
+    head: Literal["light", "daformer", "gdaar"] = "light"
     head_width: int = Field(default=64, ge=8, le=1024, multiple_of=8)
+    gdaar_parts: GdaarParts = GdaarParts()
+    hrda: bool = True
+    attention_width: int = Field(default=16, ge=1, le=1024)
+    sliding_detail: bool = False
     afr: bool = True
-    input_width: int = Field(default=384, ge=64, le=4096, multiple_of=64)
-    input_height: int = Field(default=256, ge=64, le=4096, multiple_of=64)
+    afr_parts: AfrParts = AfrParts()
+    input_width: int = Field(default=384, ge=64, le=4096, multiple_of=16)
+    input_height: int = Field(default=256, ge=64, le=4096, multiple_of=16)
+    frame: tuple[Side, Side] | None = None
+
+    @property
+    def input_size(self) -> tuple[int, int]:
+        return self.input_width, self.input_height
+
+    @property
+    def frame_size(self) -> tuple[int, int]:
+        """What a frame is stretched to. Windows of the input's size slide over it."""
+        return self.frame or self.input_size
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        if self.afr and not (self.afr_parts.cala or self.afr_parts.uhfa):
+            raise ValueError("AFR needs cala or uhfa: to have neither, set afr to false")
+        if any(frame < side for frame, side in zip(self.frame_size, self.input_size, strict=True)):
+            raise ValueError("frame must be at least as large as the input")
+        if self.encoder.startswith("dinov2") and any(side % 64 for side in self.input_size):
+            raise ValueError("DINOv2 needs an input whose sides are multiples of 64")
+        if self.output_stride != 32 and self.encoder.startswith(("dinov2", "mit-")):
+            raise ValueError("output_stride is for convolutional encoders")
+        return self
+
+
+class Crops(Settings):
+    source_size: tuple[Side, Side] | None = None
+    most_of_one_class: float = Field(default=0.75, gt=0, le=1)
 
 
 class Source(Settings):
@@ -39,7 +94,7 @@ class Target(Settings):
 
 
 class SelfTraining(Settings):
-    source_only_share: float = Field(default=0.1, gt=0, lt=1)
+    source_only_share: float = Field(default=0.1, ge=0, lt=1)
     ema_momentum: float = Field(default=0.999, ge=0, lt=1)
     confident: float = Field(default=0.968, ge=0, lt=1)
     class_mix: bool = True
@@ -47,6 +102,7 @@ class SelfTraining(Settings):
     blur: bool = True
     masked_share: float = Field(default=0.7, ge=0, lt=1)
     mask_patch: int = Field(default=64, ge=4, le=1024)
+    ignored_border: tuple[Margin, Margin, Margin, Margin] = (0, 0, 0, 0)  # top, bottom, left, right
 
 
 class FeatureDistance(Settings):
@@ -71,13 +127,16 @@ class Stage(Settings):
     network: NetworkSettings = NetworkSettings()
     steps: int = Field(default=3000, ge=1, le=10_000_000)
     batch_size: int = Field(default=8, ge=2, le=1024)
+    optimiser: Literal["adamw", "sgd"] = "adamw"
     lr: float = Field(default=4e-4, gt=0, le=1)
     head_lr_factor: float = Field(default=5.0, gt=0)
     weight_decay: float = Field(default=0.05, ge=0)
     warmup_steps: int = Field(default=100, ge=0)
     lr_decay: bool = True
+    lr_power: float = Field(default=1.0, gt=0)
     whole_frame_share: float = Field(default=0.1, ge=0, le=1)
     augment: bool = True
+    crops: Crops | None = None
     recoloured_share: float = Field(default=0.0, ge=0, le=1)
     strays: Strays | None = None
     detail_crops: bool = True
@@ -92,6 +151,8 @@ class Stage(Settings):
     def _parts_fit(self) -> Self:
         if self.feature_distance and self.network.frozen:
             raise ValueError("feature_distance does nothing for a frozen encoder")
+        if self.network.frame and not self.crops:
+            raise ValueError("network.frame needs crops, so that training sees the same scale")
         if self.self_training and self.steps < 2:
             raise ValueError("self_training needs at least 2 steps")
         return self
@@ -112,6 +173,7 @@ class Recipe(Stage):
     encoder_weights: Path | None = None
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     threshold: float = Field(default=0.5, gt=0, lt=1)
+    unscored: list[str] = Field(default_factory=list)
     checkpoint_every: int = Field(default=100, ge=1)
     seed: int = Field(default=0, ge=0, lt=2**32)
 
@@ -134,9 +196,25 @@ class Recipe(Stage):
         return self.model_copy(update={**dict(self.teacher), "teacher": None, "target": target})
 
 
+def _merged(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
+
+
+def _values(name: Path, beside: Path = Path(), depth: int = 0) -> Any:
+    shipped = {path.stem: path for path in sorted(SHIPPED_RECIPES.rglob("*.yaml"))}
+    if not (beside / name).is_file() and str(name) not in shipped:
+        raise InputError(f"{name}: no such file, and not a shipped recipe ({', '.join(shipped)})")
+    path = beside / name if (beside / name).is_file() else shipped[str(name)]
+    values = read_yaml(path)
+    if not (isinstance(values, dict) and "extends" in values):
+        return values
+    if depth == MAX_EXTENSIONS:
+        raise InputError(f"{path} extends itself, or over {MAX_EXTENSIONS} recipes in a row")
+    return _merged(_values(Path(str(values.pop("extends"))), path.parent, depth + 1), values)
+
+
 def read_recipe(name: Path, overrides: Mapping[str, object] | None = None) -> Recipe:
     """Read a recipe file, or the shipped recipe of that name. Overrides have dotted keys."""
-    shipped = {path.stem: path for path in sorted(SHIPPED_RECIPES.glob("*.yaml"))}
-    if not name.is_file() and str(name) not in shipped:
-        raise InputError(f"{name}: no such file, and not a shipped recipe ({', '.join(shipped)})")
-    return read_settings(name if name.is_file() else shipped[str(name)], Recipe, overrides)
+    return validated(_values(name), Recipe, name, overrides)

@@ -19,25 +19,29 @@ from afrda_training.objective import Objective
 from afrda_training.recipe import Recipe
 
 MAX_GRADIENT_NORM = 5.0
+SGD_MOMENTUM = 0.9
 LOGS = "tensorboard"
 
 
-def _build_optimiser(network: Afrda, recipe: Recipe) -> torch.optim.AdamW:
+def _build_optimiser(network: Afrda, recipe: Recipe) -> torch.optim.Optimizer:
     groups: dict[tuple[float, float], list[nn.Parameter]] = {}
     for name, parameter in network.named_parameters():
         factor = 1.0 if name.startswith("encoder.") else recipe.head_lr_factor
         decay = recipe.weight_decay if parameter.ndim > 1 else 0.0
         if parameter.requires_grad:
             groups.setdefault((recipe.lr * factor, decay), []).append(parameter)
-    return torch.optim.AdamW(
+    settings = [
         {"params": parameters, "peak_lr": peak, "weight_decay": decay}
         for (peak, decay), parameters in groups.items()
-    )
+    ]
+    if recipe.optimiser == "sgd":
+        return torch.optim.SGD(settings, momentum=SGD_MOMENTUM)
+    return torch.optim.AdamW(settings)
 
 
 def lr_factor(step: int, recipe: Recipe) -> float:
     warm_up = min(1.0, (step + 1) / (recipe.warmup_steps + 1))
-    return warm_up * (1 - step / recipe.steps) if recipe.lr_decay else warm_up
+    return warm_up * (1 - step / recipe.steps) ** recipe.lr_power if recipe.lr_decay else warm_up
 
 
 class Trainer:

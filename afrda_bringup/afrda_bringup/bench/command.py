@@ -53,6 +53,8 @@ def _print(report: dict[str, Any]) -> None:
     )
     for metres, cost in report["endurance"].items():
         print(f"After {metres} m: {cost['median_ms']:.2f} ms a step, {cost['state_bytes']:,} bytes")
+    for name, milliseconds in report["paper"].items():
+        print(f"{name}: {milliseconds:,.1f} ms a frame")
     if report["pipeline"]:
         table = Table(
             "Frame to cmd_vel",
@@ -80,14 +82,17 @@ def bench(
         float, Option(min=0, help="Seconds under each of four loads, over ROS.")
     ] = 0,
     soak: Annotated[float, Option(min=0, help="Seconds at 30 Hz over ROS, to watch memory.")] = 0,
+    paper: Annotated[bool, Option("--paper", help="Also time the paper's network.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Time each stage on 640×480 frames, with LR-ASPP MobileNetV3 as the baseline."""
+    from afrda_bringup.bench.paper import run_paper
     from afrda_bringup.bench.stages import run_endurance, run_stages
 
     report = run_stages(model, backend, frames)
     report["endurance"] = run_endurance() if endurance else {}
     report["pipeline"] = _pipeline(report, model, pipeline, soak) if pipeline or soak else {}
+    report["paper"] = run_paper(model, backend) if paper else {}
     if as_json:
         print(json.dumps(report))
     else:

@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from afrda_bringup.parameter_file import read_parameters
-from afrda_segmentation import InputError, Segmenter
+from afrda_segmentation import Segmenter
 from afrda_segmentation.console import ModelOption, progress
-from afrda_segmentation.files import new_folder
+from afrda_segmentation.files import new_folder, require_unused
 
 TopicOption = Annotated[str | None, Option(help="The bag's topic, if it has several.")]
 
@@ -32,8 +32,7 @@ def replay(
     from afrda_bringup.replay.player import Player
     from afrda_segmentation.recordings import find_recording
 
-    if out.exists() and (out.is_file() or any(out.iterdir())):
-        raise InputError(f"{out} is not empty. Choose another --out.")
+    require_unused(out)
     given = read_parameters(params) if params else {"segmentation": {}, "povnav": {}}
     seeing, planning = given["segmentation"], given["povnav"]
     planning.pop("use_sim_time", None)

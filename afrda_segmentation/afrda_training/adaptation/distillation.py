@@ -13,9 +13,10 @@ from afrda_segmentation.files import new_folder
 from afrda_segmentation.images import read_rgb, write_image
 from afrda_training.adaptation import consensus
 from afrda_training.datasets.labelled import ClassSet, LabelledFrames, read_mask
-from afrda_training.predictor import Predictor
+from afrda_training.predictor import ExportedPredictor, Predictor
 from afrda_training.recipe import Consensus, Recipe
 
+Teacher = Predictor | ExportedPredictor
 RIM = 0.02  # of the width
 GROUPED_FRAMES = 100
 
@@ -36,7 +37,7 @@ def _full_size(plane: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return cv2.resize(np.pad(plane[:, rim:-rim], ((0, 0), (rim, rim)), mode="edge"), size)
 
 
-def _own_labels(teacher: Predictor, threshold: float, rgb: np.ndarray) -> np.ndarray:
+def _own_labels(teacher: Teacher, threshold: float, rgb: np.ndarray) -> np.ndarray:
     mirrored = teacher.probabilities(cv2.flip(rgb, 1))[..., ::-1]
     planes = (teacher.probabilities(rgb) + mirrored) / 2
     full = np.stack([_full_size(plane, (rgb.shape[1], rgb.shape[0])) for plane in planes])
@@ -64,11 +65,11 @@ def _consensus_labeller(
     return label
 
 
-def write_labels(teacher: Predictor, frames: Sequence[Path], recipe: Recipe, folder: Path) -> None:
+def write_labels(teacher: Teacher, frames: Sequence[Path], recipe: Recipe, folder: Path) -> None:
     threshold = recipe.teacher_threshold
     label = (
         _consensus_labeller(teacher, threshold, recipe.consensus, frames)
-        if recipe.consensus
+        if recipe.consensus and isinstance(teacher, Predictor)
         else partial(_own_labels, teacher, threshold)
     )
     with new_folder(folder) as scratch:

@@ -33,4 +33,4 @@ class EmaTeacher:
 
     def logits(self, rgb: Tensor) -> Tensor:
         with torch.no_grad():
-            return self.network(rgb).fused.float()
+            return self.network.predict(rgb).float()

@@ -1,5 +1,7 @@
 """Rare-class sampling: choose a class, the rarer the likelier, and then a view that shows it."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import softmax
 
@@ -18,12 +20,15 @@ class RareClasses:
         self.chances: np.ndarray = softmax(rarity)
 
     def draw(
-        self, frames: LabelledFrames, rng: np.random.Generator
+        self,
+        frames: LabelledFrames,
+        random_view: Callable[[np.ndarray, np.random.Generator], View],
+        rng: np.random.Generator,
     ) -> tuple[np.ndarray, np.ndarray, View]:
         wanted = rng.choice(len(self.chances), p=self.chances)
         rgb, labels = frames[int(rng.choice(np.flatnonzero(self._shows[:, wanted])))]
         for _ in range(ATTEMPTS):
-            view = View.random(labels.shape, rng)
+            view = random_view(labels, rng)
             if (labels[view.window] == wanted).mean() > SHARE_OF_VIEW:
                 break
         return rgb, labels, view

@@ -22,6 +22,26 @@ class View:
     def random(cls, shape: tuple[int, ...], rng: np.random.Generator) -> "View":
         kept = np.minimum(rng.uniform(0.6, 1.1) * rng.uniform(0.85, 1.15, 2), 1)
         rows, columns = np.ceil(kept * shape[:2]).astype(int)
+        return cls._placed(shape, rows, columns, rng)
+
+    @classmethod
+    def crop(
+        cls,
+        shape: tuple[int, ...],
+        fitted: tuple[int, int] | None,
+        size: tuple[int, int],
+        rng: np.random.Generator,
+    ) -> "View":
+        """A window of this size, once the frame is scaled to fit, or enlarged to hold it."""
+        frame, window = np.array(shape[:2]), np.array(size[::-1])
+        scale = max(min(fitted[::-1] / frame) if fitted else 1.0, *(window / frame))
+        rows, columns = np.minimum(np.rint(window / scale), frame).astype(int)
+        return cls._placed(shape, rows, columns, rng)
+
+    @classmethod
+    def _placed(
+        cls, shape: tuple[int, ...], rows: int, columns: int, rng: np.random.Generator
+    ) -> "View":
         top, left = rng.integers(0, (shape[0] - rows, shape[1] - columns), endpoint=True)
         return cls((slice(top, top + rows), slice(left, left + columns)), rng.random() < 0.5)
 

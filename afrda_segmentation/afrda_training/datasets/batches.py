@@ -8,12 +8,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from afrda_segmentation.images import read_rgb
+from afrda_segmentation.images import read_rgb, resize_for_network
 from afrda_training.adaptation.rare_classes import RareClasses
 from afrda_training.datasets.augmentation import View, random_light, recoloured
+from afrda_training.datasets.labelled import IGNORED
 from afrda_training.datasets.sources import CheckedSource
 from afrda_training.datasets.strays import with_strays
 from afrda_training.recipe import Stage
+
+CROP_ATTEMPTS = 10
 
 
 def _stacked(images: list[np.ndarray]) -> Tensor:
@@ -33,23 +36,32 @@ class LabelledBatches:
 
     def draw(self, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
         """N×3×H×W values from 0 to 255, and N×H×W class indices."""
-        network, count = self._stage.network, self._stage.batch_size
-        size = network.input_width, network.input_height
+        size, count = self._stage.network.input_size, self._stage.batch_size
         # Every batch holds the sources in proportion, which keeps its statistics steady.
         positions = (np.arange(count) + rng.random()) / count
         images, label_maps = [], []
         for source in np.searchsorted(self._cumulative_shares, positions):
             frames, rare = self._sources[source].frames, self._rare[source]
             if rare:
-                rgb, labels, view = rare.draw(frames, rng)
+                rgb, labels, view = rare.draw(frames, self._random_view, rng)
             else:
                 rgb, labels = frames[int(rng.integers(len(frames)))]
-                view = View.random(labels.shape, rng)
-            view = view if self._stage.augment else View()
+                view = self._random_view(labels, rng)
+            view = view if self._stage.augment or self._stage.crops else View()
             rgb, labels = self._varied(view.of_image(rgb, size), view.of_labels(labels, size), rng)
             images.append(rgb)
             label_maps.append(labels)
         return _stacked(images), torch.from_numpy(np.stack(label_maps)).long()
+
+    def _random_view(self, labels: np.ndarray, rng: np.random.Generator) -> View:
+        if not (crops := self._stage.crops):
+            return View.random(labels.shape, rng)
+        for _ in range(CROP_ATTEMPTS):
+            view = View.crop(labels.shape, crops.source_size, self._stage.network.input_size, rng)
+            counts = np.bincount(labels[view.window].ravel(), minlength=IGNORED)[:IGNORED]
+            if counts.max() <= crops.most_of_one_class * counts.sum():
+                break
+        return view
 
     def _varied(
         self, rgb: np.ndarray, labels: np.ndarray, rng: np.random.Generator
@@ -63,15 +75,25 @@ class LabelledBatches:
                 rgb, labels = with_strays(rgb, labels, classes.navigable_ids, stray_id, chance)
         if stage.recoloured_share and rng.random() < stage.recoloured_share:
             rgb = recoloured(rgb, rng)
-        return random_light(rgb, rng) if stage.augment else rgb, labels
+        return random_light(rgb, rng) if stage.augment and not stage.crops else rgb, labels
 
 
-def unlabelled_batch(frames: Sequence[Path], stage: Stage, rng: np.random.Generator) -> Tensor:
-    size = stage.network.input_width, stage.network.input_height
-    images = []
+def unlabelled_batch(
+    frames: Sequence[Path], stage: Stage, border: tuple[int, ...], rng: np.random.Generator
+) -> tuple[Tensor, Tensor]:
+    """Images, and a weight for each pixel that is zero in the frame's border."""
+    size, (width, height) = stage.network.input_size, stage.network.frame_size
+    top, bottom, left, right = border
+    inside = np.zeros((height, width), np.uint8)
+    inside[top : max(height - bottom, 0), left : max(width - right, 0)] = 1
+    images, weights = [], []
     for index in rng.integers(len(frames), size=stage.batch_size):
         rgb = read_rgb(frames[index])
-        images.append(
-            (View.random(rgb.shape, rng) if stage.augment else View()).of_image(rgb, size)
-        )
-    return _stacked(images)
+        if stage.crops:
+            rgb = resize_for_network(rgb, width, height)
+            view = View.crop(rgb.shape, None, size, rng)
+        else:
+            view = View.random(rgb.shape, rng) if stage.augment else View()
+        images.append(view.of_image(rgb, size))
+        weights.append(view.of_labels(View().of_labels(inside, rgb.shape[1::-1]), size))
+    return _stacked(images), torch.from_numpy(np.stack(weights)).float()

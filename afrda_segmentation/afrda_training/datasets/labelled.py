@@ -1,13 +1,16 @@
 """Frames with class labels, whatever layout they came in."""
 
-from collections.abc import Callable
+import hashlib
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import cv2
 import numpy as np
 from PIL import Image, ImageOps
 from pydantic import Field, model_validator
+from scipy.io import loadmat
 
 from afrda_segmentation import InputError
 from afrda_segmentation.images import read_rgb
@@ -38,6 +41,12 @@ class ClassSet(Settings):
         classes = [SemanticClass(name=name, colour=colour) for name, colour in colours.items()]
         return cls(classes=classes, navigable=navigable)
 
+    @classmethod
+    def named(cls, names: Iterable[str], navigable: list[str]) -> Self:
+        """For a dataset without a palette: each name always gets the same colour."""
+        digests = {name: hashlib.sha256(name.encode()).digest() for name in names}
+        return cls.of({name: (one[0], one[1], one[2]) for name, one in digests.items()}, navigable)
+
     @property
     def names(self) -> list[str]:
         return [entry.name for entry in self.classes]
@@ -66,9 +75,29 @@ def read_mask(path: Path, colours: bool) -> np.ndarray:
     return pixels
 
 
+def listed_names(listing: Path) -> list[str]:
+    if not listing.is_file():
+        raise InputError(f"no split '{listing.stem}': {listing} does not exist")
+    lines = listing.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    return [line.strip() for line in lines if line.strip()]
+
+
+def read_matlab(path: Path, *variables: str) -> list[np.ndarray]:
+    try:
+        stored = loadmat(path, variable_names=variables)
+        return [stored[name] for name in variables]
+    except Exception as error:  # SciPy raises many kinds for a damaged file
+        raise InputError(f"{path} is damaged or lacks {' or '.join(variables)}: {error}") from error
+
+
 def labels_by_id(path: Path, class_of_id: dict[int, int]) -> np.ndarray:
-    stored = read_mask(path, colours=False)
-    table = np.array([class_of_id.get(value, -1) for value in range(256)] + [-1], np.int16)
+    return translated(read_mask(path, colours=False), class_of_id, path)
+
+
+def translated(stored: np.ndarray, class_of_id: dict[int, int], path: Path) -> np.ndarray:
+    table = np.array(
+        [class_of_id.get(value, -1) for value in range(max(class_of_id) + 2)], np.int16
+    )
     labels = table.take(stored, mode="clip")
     if labels.min() < 0:
         raise InputError(f"{path} has the value {int(stored[labels < 0][0])}, which is no class's")
@@ -92,6 +121,7 @@ class LabelledFrames:
     classes: ClassSet
     pairs: list[tuple[Path, Path]]  # image, mask
     read_labels: Callable[[Path], np.ndarray]
+    sizes_may_differ: bool = False
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -103,6 +133,8 @@ class LabelledFrames:
             if not path.is_file():
                 raise InputError(f"{path} is part of a labelled frame, but does not exist")
         rgb, labels = read_rgb(image), self.read_labels(mask)
+        if self.sizes_may_differ:
+            labels = cv2.resize(labels, rgb.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
         if labels.shape != rgb.shape[:2]:
             sizes = ["{1}×{0}".format(*pixels.shape) for pixels in (labels, rgb)]
             raise InputError(f"{mask} is {sizes[0]}, but {image}, upright, is {sizes[1]}")

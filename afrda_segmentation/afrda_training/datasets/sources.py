@@ -8,11 +8,31 @@ import numpy as np
 
 from afrda_segmentation import InputError
 from afrda_segmentation.console import progress
-from afrda_training.datasets import masks, rellis, rugd, ycor
+from afrda_training.datasets import (
+    cityscapes,
+    coco,
+    gta,
+    masks,
+    pascal,
+    rellis,
+    rugd,
+    synthia,
+    ycor,
+)
 from afrda_training.datasets.labelled import LabelledFrames
 from afrda_training.recipe import DatasetFormat, Source
 
-READERS = {"masks": masks, "rugd": rugd, "rellis": rellis, "ycor": ycor}
+READERS = {
+    "masks": masks,
+    "rugd": rugd,
+    "rellis": rellis,
+    "cityscapes": cityscapes,
+    "gta": gta,
+    "synthia": synthia,
+    "pascal": pascal,
+    "coco": coco,
+    "ycor": ycor,
+}
 
 
 def format_of(root: Path) -> DatasetFormat:
@@ -24,7 +44,8 @@ def format_of(root: Path) -> DatasetFormat:
     raise InputError(
         f"{root} is no known dataset. It should hold {rugd.FRAMES}/ (RUGD), "
         f"*/{rellis.LABELS}/ (RELLIS-3D), SPLIT/*/{ycor.IMAGE_FILE} (YCOR) "
-        f"or {masks.CLASS_FILE} (your own images and masks)."
+        f"or {masks.CLASS_FILE} (your own images and masks). "
+        "docs/datasets.md has these layouts, and those of the papers' datasets."
     )
 
 

@@ -7,7 +7,13 @@ import numpy as np
 
 from afrda_segmentation import InputError
 from afrda_segmentation.images import write_image
-from afrda_training.datasets.labelled import IGNORED, ClassSet, LabelledFrames, labels_by_id
+from afrda_training.datasets.labelled import (
+    IGNORED,
+    ClassSet,
+    LabelledFrames,
+    labels_by_id,
+    listed_names,
+)
 
 CLASSES = ClassSet.of(
     {
@@ -35,8 +41,7 @@ def open_split(root: Path, split: str) -> LabelledFrames:
     """The frames named in ROOT/splits/SPLIT.txt, or else every frame folder in ROOT/SPLIT."""
     listing = root / "splits" / f"{split}.txt"
     if listing.is_file():
-        lines = listing.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-        folders = [root / "frames" / line.strip() for line in lines if line.strip()]
+        folders = [root / "frames" / name for name in listed_names(listing)]
     elif (root / split).is_dir():
         folders = sorted(path for path in (root / split).glob("[!.]*") if path.is_dir())
     else:

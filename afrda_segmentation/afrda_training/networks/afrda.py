@@ -11,8 +11,9 @@ from afrda_training.networks.afr import FeatureRefinement, Refinement
 from afrda_training.networks.crops import DetailCrops
 from afrda_training.networks.encoders import TokenPyramid, build_encoder
 from afrda_training.networks.frozen import FeatureCache
-from afrda_training.networks.heads import HEADS, ScaleAttention
-from afrda_training.networks.layers import Branch, resize
+from afrda_training.networks.heads import ScaleAttention, build_head
+from afrda_training.networks.layers import Branch, BranchConv, fuse_scales, resize
+from afrda_training.networks.windows import Windows
 from afrda_training.recipe import NetworkSettings
 
 IMAGENET_MEAN = (123.675, 116.28, 103.53)
@@ -22,7 +23,7 @@ IMAGENET_STD = (58.395, 57.12, 57.375)
 class Logits(NamedTuple):
     fused: Tensor  # the whole input, stride 4
     context: Tensor  # the whole input, stride 8
-    detail: Tensor  # the detail crop, stride 4
+    detail: Tensor  # the detail crop, stride 4; without HRDA, the other branch if there is one
     deepest_features: Tensor  # of the context
     deepest_detail: Tensor  # features, before refinement
     refinement: Refinement | None
@@ -36,8 +37,10 @@ class Afrda(nn.Module):
         self, settings: NetworkSettings, class_count: int, weights_root: Path | None = None
     ) -> None:
         super().__init__()
-        self._frozen = settings.frozen
-        self.encoder, channels = build_encoder(settings.encoder, settings.pretrained, weights_root)
+        self._settings = settings
+        self.encoder, channels = build_encoder(
+            settings.encoder, settings.pretrained, weights_root, settings.output_stride
+        )
         if settings.frozen:
             self.encoder.requires_grad_(False).eval()
         self.cache: FeatureCache | None = None
@@ -45,48 +48,86 @@ class Afrda(nn.Module):
         if len(channels) == 1:
             self.neck = TokenPyramid(channels[0], settings.head_width)
             channels = self.neck.channels
-        self.head = HEADS[settings.head](channels, class_count, settings.head_width)
-        self.scale_attention = ScaleAttention(channels, class_count)
-        self.refinement = FeatureRefinement(channels, class_count) if settings.afr else None
+        self.head = build_head(settings, channels, class_count)
+        self.scale_attention = (
+            ScaleAttention(channels, class_count, settings.attention_width)
+            if settings.hrda
+            else None
+        )
+        self.refinement = (
+            FeatureRefinement(channels, class_count, settings.afr_parts) if settings.afr else None
+        )
+        self._has_context = settings.hrda or settings.afr
+        # Training on several processes fails on a parameter that waits for a gradient in vain.
+        for layer in self.head.modules():
+            if isinstance(layer, BranchConv):
+                layer.norms[Branch.CONTEXT].requires_grad_(self._has_context)
         self.register_buffer("mean", torch.tensor(IMAGENET_MEAN).view(1, 3, 1, 1))
         self.register_buffer("std", torch.tensor(IMAGENET_STD).view(1, 3, 1, 1))
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
-        self.encoder.train(mode and not self._frozen)
+        self.encoder.train(mode and not self._settings.frozen)
         return self
 
     def forward(self, rgb: Tensor, crops: DetailCrops | None = None) -> Logits:
         """Segment N×3×H×W values from 0 to 255. Without crops, the detail is the whole frame."""
-        features = self._encode((rgb - self.mean) / self.std, crops)
+        images = (rgb - self.mean) / self.std
+        if not self._has_context:
+            levels = self._encode_whole(images)
+            logits = self.head(self.neck(levels), Branch.DETAIL)
+            return Logits(logits, logits, logits, levels[-1], levels[-1], None)
+        features = self._encode(images, crops)
         context_pyramid, detail_pyramid = map(self.neck, features)
         context = self.head(context_pyramid, Branch.CONTEXT)
-        refinement = None
-        if self.refinement:
-            guide = crops.cut(context) if crops else context
-            detail_pyramid, refinement = self.refinement(detail_pyramid, guide)
-        detail = self.head(detail_pyramid, Branch.DETAIL)
-
-        attention = self.scale_attention(context_pyramid)
-        placed_detail = detail
+        detail, refinement = self._detail(detail_pyramid, crops.cut(context) if crops else context)
+        deepest = features[0][-1], features[1][-1]
+        if self.scale_attention is None:  # the context only guides AFR
+            return Logits(detail, context, context, *deepest, refinement)
+        attention, placed_detail = self.scale_attention(context_pyramid), detail
         if crops:
-            attention = crops.paste(crops.cut(attention))
-            placed_detail = crops.paste(detail)
-        size = placed_detail.shape[-2:]
-        fused = resize((1 - attention) * context, size) + resize(attention, size) * placed_detail
-        return Logits(fused, context, detail, features[0][-1], features[1][-1], refinement)
+            attention, placed_detail = crops.paste(crops.cut(attention)), crops.paste(detail)
+        fused = fuse_scales(context, placed_detail, attention)
+        return Logits(fused, context, detail, *deepest, refinement)
+
+    def predict(self, rgb: Tensor) -> Tensor:
+        """Logits as at test time, when windows slide over what is larger than training saw."""
+        windows = Windows(rgb.shape[-2:], self._settings.input_size[::-1])
+        if len(windows.corners) == 1:
+            return self._predict_window(rgb)
+        return windows.average(resize(self._predict_window(windows.cut(rgb)), windows.window))
 
     def deepest_features(self, rgb: Tensor) -> Tensor:
-        return self.encoder(functional.avg_pool2d((rgb - self.mean) / self.std, 2))[-1]
+        images = (rgb - self.mean) / self.std
+        return self.encoder(functional.avg_pool2d(images, 2) if self._has_context else images)[-1]
+
+    def _predict_window(self, rgb: Tensor) -> Tensor:
+        if not (self._settings.sliding_detail and self.scale_attention):
+            return self(rgb).fused
+        images, (height, width) = (rgb - self.mean) / self.std, rgb.shape[-2:]
+        crops = Windows((height, width), (height // 2, width // 2))
+        context_pyramid = self.neck(self.encoder(functional.avg_pool2d(images, 2)))
+        context = self.head(context_pyramid, Branch.CONTEXT)
+        # A crop may begin in the middle of a context cell.
+        guides = functional.avg_pool2d(crops.cut(resize(context, (height // 4, width // 4))), 2)
+        detail, _ = self._detail(self.neck(self.encoder(crops.cut(images))), guides)
+        return fuse_scales(context, crops.average(detail), self.scale_attention(context_pyramid))
+
+    def _detail(self, pyramid: list[Tensor], guide: Tensor) -> tuple[Tensor, Refinement | None]:
+        refinement = None
+        if self.refinement:
+            pyramid, refinement = self.refinement(pyramid, guide)
+        return self.head(pyramid, Branch.DETAIL), refinement
+
+    def _encode_whole(self, images: Tensor) -> list[Tensor]:
+        return self.cache.encode(self.encoder, images) if self.cache else self.encoder(images)
 
     def _encode(
         self, images: Tensor, crops: DetailCrops | None
     ) -> tuple[list[Tensor], list[Tensor]]:
         halved = functional.avg_pool2d(images, 2)
-        if crops is None and self.cache:
-            return self.cache.encode(self.encoder, halved), self.cache.encode(self.encoder, images)
         if crops is None:
-            return self.encoder(halved), self.encoder(images)
+            return self._encode_whole(halved), self._encode_whole(images)
         # One pass gives both branches the batch statistics that they will share when deployed.
         both = torch.cat([halved, crops.cut(images)]).contiguous(memory_format=torch.channels_last)
         halves = [level.chunk(2) for level in self.encoder(both)]

@@ -1,6 +1,7 @@
 """Encoders, which give a four-level feature pyramid, finest first, or one grid of tokens."""
 
 from pathlib import Path
+from typing import Any
 
 import timm
 from safetensors import SafetensorError
@@ -8,9 +9,10 @@ from torch import Tensor, nn
 
 from afrda_segmentation import InputError
 from afrda_training.networks.layers import resize
+from afrda_training.networks.mit import MIT_SIZES, MixTransformer
 
 PYRAMID_STRIDES = [4, 8, 16, 32]
-WEIGHTS_FILE = "model.safetensors"
+WEIGHTS_FILE, OLDER_WEIGHTS_FILE = "model.safetensors", "pytorch_model.bin"
 # Width, depth and attention heads, so that a checkpoint opens without the hub.
 DINOV2_SIZES = {
     "dinov2-small": (384, 12, 6),
@@ -73,34 +75,43 @@ class TokenPyramid(nn.Module):
         ]
 
 
-def _timm_pyramid(name: str, pretrained: bool, folder: Path | None) -> tuple[nn.Module, list[int]]:
+def _timm_pyramid(
+    name: str, pretrained: bool, folder: Path | None, output_stride: int
+) -> tuple[nn.Module, list[int]]:
     if not timm.is_model(name):
-        raise InputError(f"'{name}' is neither a timm model nor one of {', '.join(DINOV2_SIZES)}")
+        others = ", ".join([*DINOV2_SIZES, *MIT_SIZES])
+        raise InputError(f"'{name}' is neither a timm model nor one of {others}")
+    dilation: dict[str, Any] = {"output_stride": output_stride} if output_stride < 32 else {}
     encoder = timm.create_model(
         name,
         pretrained=pretrained,
         pretrained_cfg_overlay={"file": str(folder / WEIGHTS_FILE)} if folder else None,
         features_only=True,
         out_indices=(-4, -3, -2, -1),
+        **dilation,
     )
-    if (strides := encoder.feature_info.reduction()) != PYRAMID_STRIDES:
-        raise InputError(f"encoder '{name}' has strides {strides}, not {PYRAMID_STRIDES}")
+    wanted = [min(stride, output_stride) for stride in PYRAMID_STRIDES]
+    if (strides := encoder.feature_info.reduction()) != wanted:
+        raise InputError(f"encoder '{name}' has strides {strides}, not {wanted}")
     return encoder, encoder.feature_info.channels()
 
 
 def build_encoder(
-    name: str, pretrained: bool, weights_root: Path | None = None
+    name: str, pretrained: bool, weights_root: Path | None = None, output_stride: int = 32
 ) -> tuple[nn.Module, list[int]]:
     """Pretrained weights come from WEIGHTS_ROOT/NAME if a root is given, or else from the hub."""
     folder = weights_root / name if pretrained and weights_root else None
-    hub_name = f"{'facebook' if name in DINOV2_SIZES else 'timm'}/{name}"
+    owner = "facebook" if name in DINOV2_SIZES else "nvidia" if name in MIT_SIZES else "timm"
+    hub_name = f"{owner}/{name}"
     remedy = f"On a machine that is online, run: hf download {hub_name} --local-dir WEIGHTS/{name}"
-    if folder and not (folder / WEIGHTS_FILE).is_file():
+    accepted = (WEIGHTS_FILE, OLDER_WEIGHTS_FILE) if name in MIT_SIZES else (WEIGHTS_FILE,)
+    if folder and not any((folder / file).is_file() for file in accepted):
         raise InputError(f"{folder / WEIGHTS_FILE} does not exist. {remedy}")
     try:
-        if name not in DINOV2_SIZES:
-            return _timm_pyramid(name, pretrained, folder)
-        encoder = Dinov2Tokens(name, str(folder or hub_name) if pretrained else None)
+        if owner == "timm":
+            return _timm_pyramid(name, pretrained, folder, output_stride)
+        kind = MixTransformer if name in MIT_SIZES else Dinov2Tokens
+        encoder = kind(name, str(folder or hub_name) if pretrained else None)
     except (OSError, RuntimeError, SafetensorError) as error:
         raise InputError(
             f"the weights of '{name}' cannot be loaded: {error}\n"

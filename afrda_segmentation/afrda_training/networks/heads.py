@@ -4,7 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import relu
 
+from afrda_training.networks.gdaar import GdaarHead
 from afrda_training.networks.layers import Branch, BranchConv, resize
+from afrda_training.recipe import NetworkSettings
 
 DAFORMER_DILATIONS = (6, 12, 18)
 
@@ -73,13 +75,17 @@ class DaformerHead(nn.Module):
         return self.classifier(self.dropout(fused))
 
 
-HEADS = {"light": LightHead, "daformer": DaformerHead}
+def build_head(settings: NetworkSettings, channels: list[int], class_count: int) -> nn.Module:
+    if settings.head == "gdaar":
+        return GdaarHead(channels, class_count, settings.head_width, settings.gdaar_parts)
+    kind = LightHead if settings.head == "light" else DaformerHead
+    return kind(channels, class_count, settings.head_width)
 
 
 class ScaleAttention(nn.Module):
     """HRDA's per-class trust in the detail branch, from 0 to 1, read from context features."""
 
-    def __init__(self, channels: list[int], class_count: int, width: int = 16) -> None:
+    def __init__(self, channels: list[int], class_count: int, width: int) -> None:
         super().__init__()
         self.projections = nn.ModuleList(nn.Conv2d(count, width, 1) for count in channels)
         self.output = nn.Sequential(

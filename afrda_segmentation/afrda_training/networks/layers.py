@@ -39,3 +39,9 @@ class BranchConv(nn.Module):
 
     def forward(self, features: Tensor, branch: Branch) -> Tensor:
         return self.norms[int(branch)](self.conv(features))
+
+
+def fuse_scales(context: Tensor, detail: Tensor, attention: Tensor) -> Tensor:
+    """HRDA's blend, at the detail's resolution."""
+    size = detail.shape[-2:]
+    return resize((1 - attention) * context, size) + resize(attention, size) * detail

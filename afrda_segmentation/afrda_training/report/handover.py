@@ -13,6 +13,7 @@ from afrda_segmentation import Segmenter
 from afrda_segmentation.console import progress
 from afrda_segmentation.files import new_folder
 from afrda_segmentation.images import read_rgb
+from afrda_segmentation.model_folder import is_model_folder
 from afrda_training import run_folder
 from afrda_training.checkpoint import CHECKPOINT_FILE, UNADAPTED_FILE, Checkpoint
 from afrda_training.datasets.labelled import LabelledFrames
@@ -38,11 +39,17 @@ def _spread(frames: Sequence[Path], count: int) -> list[Path]:
     return [frames[round(place)] for place in places]
 
 
-def _before(run: Path, teacher: Path | None) -> Checkpoint:
-    """The first network of the run, when it had learnt the source alone."""
+def _before(run: Path, teacher: Path | None, device: torch.device) -> Model | None:
+    """The first network of the run, when it had learnt the source alone, if it ever had."""
+    if teacher and is_model_folder(teacher):
+        return Segmenter(teacher)
     first = teacher or run
     name = UNADAPTED_FILE if (first / UNADAPTED_FILE).exists() else CHECKPOINT_FILE
-    return Checkpoint.load(first, name)
+    return (
+        Predictor(Checkpoint.load(first, name), device)
+        if teacher or name == UNADAPTED_FILE
+        else None
+    )
 
 
 def _shifts(before: Model, after: Model, frames: Sequence[Path]) -> list[ClassShift]:
@@ -69,6 +76,8 @@ def _verdict(shifts: list[ClassShift], scored: dict[str, Comparison], frames: in
     rates = {name: one.summary.get("false_navigable", np.nan) for name, one in scored.items()}
     listed = ", ".join(f"{rate:.1f} % ({name})" for name, rate in rates.items())
     validation = f"False-navigable on {frames} labelled frames: {listed}."
+    if "miou" in scored[AFTER].summary:
+        validation += f" The result's mIoU is {scored[AFTER].summary['miou']:.2f}."
     if rates[AFTER] > rates[SHIPPED]:
         validation += " The new model is less safe there than the shipped one."
     return Verdict(collapses, validation)
@@ -83,11 +92,15 @@ def _write_report(
 ) -> None:
     after = Predictor(Checkpoint.load(run), device)
     models: dict[str, Model] = {SHIPPED: Segmenter(backend="onnxruntime")}
-    models |= {BEFORE: Predictor(_before(run, teacher), device)} if frames else {}
+    before = _before(run, teacher, device) if frames else None
+    models |= {BEFORE: before} if before else {}
     models[AFTER] = after
-    shifts = _shifts(models[BEFORE], after, frames) if frames else []
+    shifts = _shifts(before, after, frames) if before else []
     scored = {name: _scored(model, labelled) for name, model in models.items()} if labelled else {}
     verdict = _verdict(shifts, scored, len(labelled or ()))
+    if frames and not before:
+        unchecked = "With source_only_share at 0 there is no 'before', so collapse is unchecked."
+        verdict = Verdict([], f"{verdict.validation} {unchecked}")
     findings = {
         **asdict(verdict),
         "classes": [asdict(shift) | {"collapsed": shift.collapsed} for shift in shifts],

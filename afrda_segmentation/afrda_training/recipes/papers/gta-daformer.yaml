@@ -1,0 +1,2 @@
+extends: gta-daformer-afr
+network: {afr: false}

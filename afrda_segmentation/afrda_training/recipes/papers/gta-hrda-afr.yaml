@@ -1,0 +1,2 @@
+extends: gta-mic-afr
+self_training: {masked_share: 0}

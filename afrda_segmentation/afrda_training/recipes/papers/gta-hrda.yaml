@@ -1,0 +1,2 @@
+extends: gta-hrda-afr
+network: {afr: false}

@@ -1,0 +1,2 @@
+extends: gta-mic-afr
+network: {afr: false}

@@ -1,0 +1,2 @@
+extends: pascal-gdaar-r101
+network: {encoder: resnet50c.gluon_in1k}

@@ -1,0 +1,2 @@
+extends: rugd-hrda-afr
+network: {hrda: false}

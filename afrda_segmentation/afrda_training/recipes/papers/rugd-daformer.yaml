@@ -1,0 +1,2 @@
+extends: rugd-daformer-afr
+network: {afr: false}

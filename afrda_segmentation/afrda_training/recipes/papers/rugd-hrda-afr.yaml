@@ -1,0 +1,2 @@
+extends: rugd-mic-afr
+self_training: {masked_share: 0}

@@ -1,0 +1,2 @@
+extends: rugd-mic-afr
+network: {afr: false}

@@ -1,0 +1,2 @@
+extends: synthia-daformer-afr
+network: {afr: false}

@@ -1,0 +1,2 @@
+extends: synthia-mic-afr
+self_training: {masked_share: 0}

@@ -1,0 +1,2 @@
+extends: synthia-hrda-afr
+network: {afr: false}

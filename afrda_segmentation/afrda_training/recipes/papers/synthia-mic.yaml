@@ -1,0 +1,2 @@
+extends: synthia-mic-afr
+network: {afr: false}
