@@ -6,4 +6,5 @@ ruff check .
 ruff format --check .
 mypy
 python -P test/stand_in_robot.py
-exec python -P -m pytest "$@"
+# Many tests wait on other processes, so two at once nearly halve the time.
+OMP_NUM_THREADS=1 exec python -P -m pytest --numprocesses 2 --dist loadfile "$@"

@@ -39,8 +39,8 @@ class Asset:
     @property
     def casts_shadows(self) -> bool:
         flat = (Label.FLOOR, Label.TRAIL, Label.PUDDLE)
-        # Needles and tufts would cost a software renderer much, and add little.
-        return self.label not in flat and self.name not in ("backdrop", "needles", "tuft")
+        # These would cost a software renderer much, and a crown's lowest tier dapples the ground.
+        return self.label not in flat and self.name not in ("backdrop", "needles", "treetop", "tuft")
 
 
 def _materials(rng: np.random.Generator, palette: Palette) -> dict[str, tuple[Label, np.ndarray]]:
@@ -60,6 +60,7 @@ def _materials(rng: np.random.Generator, palette: Palette) -> dict[str, tuple[La
         "mud": (Label.PUDDLE, textures.mud(rng)),
         "water": (Label.PUDDLE, textures.water(rng, palette)),
         **{name: (Label.FIGURE, textures.cloth(rng, colour)) for name, colour in CLOTHS.items()},
+        "treetop": (Label.TREE, textures.foliage(rng, palette.leaves)),
     }
 
 

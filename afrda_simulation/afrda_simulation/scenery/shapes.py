@@ -53,7 +53,8 @@ def _tree(tree: Obstacle, rng: Generator) -> Parts:
             yield "needles", cone.placed(centre)
         else:
             sprays = centre + rng.normal(0, (0.75, 0.75, 0.45), (SPRAYS_PER_TIER, 1, 3))
-            yield "crown", flakes(rng, sprays + rng.normal(0, 0.28, (SPRAYS_PER_TIER, 3, 3)))
+            leaves = flakes(rng, sprays + rng.normal(0, 0.28, (SPRAYS_PER_TIER, 3, 3)))
+            yield "treetop" if tier else "crown", leaves
 
 
 def _bush(bush: Obstacle, rng: Generator) -> Parts:
