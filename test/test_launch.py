@@ -80,6 +80,7 @@ def test_a_bad_argument_starts_nothing(tmp_path, name, value, complaint):
         MINE.replace("\n", "\r\n").encode("utf-16"),
         MINE.replace("/**/povnav", "povnav").replace("0.2", "2e-1").encode("utf-8-sig"),
         b"a200_0000: {povnav: {ros__parameters: {camera: {z: 1}, robot: {max_speed: 0.2}}}}",
+        MINE.replace("/povnav", "").encode(),
         f"{MINE}/other/povnav: {{ros__parameters: {{camera.z: 2}}}}".encode(),
     ],
 )

@@ -67,6 +67,8 @@ class _Arguments:
 def _parameters(arguments: _Arguments, namespace: str) -> dict[str, dict[str, Any]]:
     file, model = arguments.path("params"), arguments.path("model")
     parameters = read_parameters(file, namespace) if file else {}
+    if arguments.flag("sim") and not file:
+        parameters["povnav"] = dict(stack.FULL_SPEED)
     if model:
         read_manifest(model)
     named = {

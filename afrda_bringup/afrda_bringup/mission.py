@@ -73,7 +73,8 @@ def started_mission(
         scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         processes = cleanup.enter_context(Processes(logs))
         commands = {"gazebo": stack.gazebo_command(forest, scratch)}
-        for node in stack.simulated_nodes({"segmentation": segmentation}, bag):
+        parameters: stack.ByNode = {"segmentation": segmentation, "povnav": stack.FULL_SPEED}
+        for node in stack.simulated_nodes(parameters, bag):
             private = replace(node, remappings={**node.remappings, "/clock": "clock"})
             commands[node.executable] = private.command(namespace)
         rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)

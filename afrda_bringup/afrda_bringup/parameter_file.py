@@ -10,8 +10,10 @@ from typing import Any
 
 from afrda_segmentation import InputError
 from afrda_segmentation.settings import read_yaml
+from povnav_planner.options import PARAMETERS
 
-NODES = ("segmentation", "povnav")
+NODES = {"segmentation": {"model", "backend", "threads", "navigable"}, "povnav": {*PARAMETERS}}
+EVERY_NODES = "use_sim_time"
 SECTION = "ros__parameters"
 MAX_ENTRIES, MAX_DEPTH = 10_000, 20
 EXPONENT_FORM = re.compile(r"[-+]?[\d.]+[eE][-+]?\d+")  # a number to ROS, but text to PyYAML
@@ -49,7 +51,11 @@ def read_parameters(path: Path, namespace: str | None = None) -> dict[str, dict[
             raise InputError(f"{path}: there is no node '{node}'. Is it '{meant[0]}'?")
         name = ".".join(keys[split + 1 :])
         if name and (namespace is None or fnmatchcase(namespace, scope or "*")):
-            for match in (one for one in NODES if fnmatchcase(one, node)):
+            matches = [one for one in NODES if fnmatchcase(one, node)]
+            takers = [one for one in matches if name in NODES[one] or name == EVERY_NODES]
+            if matches and not takers:
+                raise InputError(f"{path}: unknown parameter {name} under {node}")
+            for match in takers:
                 owner = f"{scope}/{node}"
                 if name in found[match] and (namespace is None or owners[match, name] == owner):
                     raise InputError(f"{path}: {match}'s {name} is given twice")

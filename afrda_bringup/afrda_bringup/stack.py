@@ -22,6 +22,7 @@ HUSKY_TOPICS = {
     "teleop": "joy_teleop/cmd_vel",
     "rc_teleop": "rc_teleop/cmd_vel",
 }
+FULL_SPEED = {"robot.max_speed": husky.ROBOT.max_speed}
 ByNode = Mapping[str, Mapping[str, Any]]
 
 
@@ -69,7 +70,7 @@ def simulated_nodes(
     """The robot's nodes on the simulated Husky's mount, and the stand-ins for its drivers."""
     axes = ("x", "y", "z", "pitch", "yaw", "roll")
     planner = {
-        **parameters.get("povnav", {"robot.max_speed": husky.ROBOT.max_speed}),
+        **parameters.get("povnav", {}),
         **{f"camera.{axis}": getattr(husky.CAMERA, axis) for axis in axes},
         "stamped": True,
     }

@@ -1,13 +1,25 @@
-# The shipped model. Its card says how to lay out the two sources.
+# The shipped model: from YCOR to Gazebo frames whose labels it never opens.
 format_version: 1
-sources:
-  - {root: data/ycor, split: train, weight: 3}
-  - {root: data/gazebo, split: train, weight: 1}
-network:
-  encoder: mobilenetv3_large_100.ra_in1k
-  head_width: 64
-  input_width: 384
-  input_height: 256
-steps: 3600
+sources: [{root: data/ycor, split: train}]
+target: {path: data/gazebo/train, max_frames: 600}
+teacher:
+  network: {encoder: dinov2-small, frozen: true, input_width: 448, input_height: 256}
+  steps: 500
+  batch_size: 4
+  lr: 8e-4
+  warmup_steps: 20
+  augment: false
+  strays: {label: obstacle, share: 0.7}
+  detail_crops: false
+  whole_frame_share: 0
+  navigability_weight: 1
+  class_balance: 0.5
+teacher_threshold: 0.7
+consensus: {}
+distilled_share: 0.375
+network: {encoder: mobilenetv3_large_100.ra_in1k, input_width: 384, input_height: 256}
+steps: 3000
 batch_size: 8
-lr: 4e-4
+recoloured_share: 0.25
+strays: {label: obstacle, share: 0.3}
+class_balance: 0.5
