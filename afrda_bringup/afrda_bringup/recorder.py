@@ -81,8 +81,9 @@ class Recorder(Node):
             self._connections[key] = self.writer.add_connection(
                 topic, type_name(kind), typestore=self._types
             )
-        received = delivery["received_timestamp"] or time.time_ns()
-        self.writer.write(self._connections[key], received, serialised)
+        # A message that DDS had to resend keeps its place by the time of sending.
+        sent = delivery["source_timestamp"] or time.time_ns()
+        self.writer.write(self._connections[key], sent, serialised)
 
 
 def main() -> None:

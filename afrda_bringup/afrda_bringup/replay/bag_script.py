@@ -17,8 +17,10 @@ from afrda_segmentation.recordings.bags import deserialised, type_of
 from povnav_planner.inputs import STAMPED, seconds
 from povnav_planner.steps import SETTINGS_TOPIC, STEPS_TOPIC, Step
 
-LOOK_AHEAD = 1.0  # seconds by which the recorder may hear a message later than the planner did
-MOST_HELD = {"frames": 120, "inputs": 20_000}
+# Seconds by which a recorder may hear a message late. DDS resends a lost one after about three.
+LOOK_AHEAD = 10.0
+MOTION = ("odom", "imu")
+MOST_FRAMES, MOST_INPUTS = 120, 20_000
 
 
 class _Held(NamedTuple):
@@ -40,11 +42,12 @@ class BagScript:
         if SETTINGS_TOPIC in self.topics:
             announcement = deserialised(first[self.topics[SETTINGS_TOPIC]])
             self.parameters = json.loads(announcement.data)["parameters"]
-        self._inputs: deque[_Held] = deque(maxlen=MOST_HELD["inputs"])
+        self._inputs: deque[_Held] = deque(maxlen=MOST_INPUTS)
         if "camera_info" in self.topics:  # some bags hold it only once, after the first frames
             calibration = deserialised(first[self.topics["camera_info"]])
             self._inputs.append(_Held(-math.inf, "camera_info", calibration))
         self._frames: dict[float, Any] = {}
+        self._latest: dict[str, float] = {}
         self._lost = self._damaged = 0
 
     def cues(self) -> Iterator[Cue]:
@@ -59,11 +62,17 @@ class BagScript:
                 due.append(held)
             elif held.name == "image":
                 self._frames[seconds(held.message.header)] = held.message
-                if len(self._frames) > MOST_HELD["frames"]:
+                if len(self._frames) > MOST_FRAMES:
                     del self._frames[next(iter(self._frames))]
             else:
                 self._inputs.append(held)
-            while due and (held.time - due[0].time > LOOK_AHEAD or len(due) > MOST_HELD["frames"]):
+            if held.name in (*STAMPED, "image"):
+                self._latest[held.name] = seconds(held.message.header)
+            while due and (
+                self._has_all_for(due[0])
+                or held.time - due[0].time > LOOK_AHEAD
+                or len(due) > MOST_FRAMES // 2
+            ):
                 yield from self._cue(due.popleft())
         for held in due:
             yield from self._cue(held)
@@ -74,23 +83,34 @@ class BagScript:
 
     def _decoded(self, name: str | None, raw: BagMessage) -> _Held | None:
         try:
-            return _Held(raw.time, name, deserialised(raw)) if name else None
+            message = deserialised(raw) if name else None
         except InputError:
             self._damaged += 1
             return None
+        if name == STEPS_TOPIC and message:
+            try:
+                message = Step.from_json(message.data)
+            except (ValueError, KeyError, TypeError) as error:
+                raise InputError(f"{self._bags[0]} cannot be replayed: {error}") from error
+        return _Held(raw.time, name, message) if name else None
+
+    def _has_all_for(self, trigger: _Held) -> bool:
+        if trigger.name == STEPS_TOPIC:
+            needed = {**trigger.message.heard, "image": trigger.message.stamp}
+        else:
+            needed = dict.fromkeys(MOTION, seconds(trigger.message.header))
+        recorded = needed.keys() & self.topics.keys()
+        return all(self._latest.get(name, -math.inf) >= needed[name] for name in recorded)
 
     def _cue(self, trigger: _Held) -> Iterator[Cue]:
         step, image = None, trigger.message
         if trigger.name == STEPS_TOPIC:
-            try:
-                step = Step.from_json(trigger.message.data)
-            except (ValueError, KeyError, TypeError) as error:
-                raise InputError(f"{self._bags[0]} cannot be replayed: {error}") from error
+            step = trigger.message
             if (image := self._frames.get(step.stamp)) is None:
                 self._lost += 1
                 return
         stamp = seconds(image.header) or trigger.time
-        heard = step.heard if step else dict.fromkeys(("odom", "imu"), stamp)
+        heard = step.heard if step else dict.fromkeys(MOTION, stamp)
 
         def was_known(held: _Held) -> bool:
             if held.time < trigger.time - LOOK_AHEAD:

@@ -40,7 +40,12 @@ class Asset:
     def casts_shadows(self) -> bool:
         flat = (Label.FLOOR, Label.TRAIL, Label.PUDDLE)
         # These would cost a software renderer much, and a crown's lowest tier dapples the ground.
-        return self.label not in flat and self.name not in ("backdrop", "needles", "treetop", "tuft")
+        return self.label not in flat and self.name not in (
+            "backdrop",
+            "needles",
+            "treetop",
+            "tuft",
+        )
 
 
 def _materials(rng: np.random.Generator, palette: Palette) -> dict[str, tuple[Label, np.ndarray]]:
