@@ -37,7 +37,7 @@ def _value(name: str, value: Any, path: Path) -> Any:
 
 def read_parameters(path: Path, namespace: str | None = None) -> dict[str, dict[str, Any]]:
     """Each node's parameters. Without a namespace, the file must be for one robot."""
-    leaves = list(itertools.islice(_leaves(read_yaml(path)), MAX_ENTRIES + 1))
+    leaves = list(itertools.islice(_leaves(read_yaml(path) or {}), MAX_ENTRIES + 1))
     if len(leaves) > MAX_ENTRIES:
         raise InputError(f"{path} is over the limit of {MAX_ENTRIES:,} parameters")
     found: dict[str, dict[str, Any]] = {node: {} for node in NODES}

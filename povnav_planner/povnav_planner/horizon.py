@@ -21,6 +21,7 @@ SPECK_ANGLE = math.radians(0.35)
 THICKET_WIDTH = 0.8
 DEPTH_BREAK = 0.3
 BODY_PADDING = 0.03
+PEBBLE = 0.09  # of the robot's width: 6 cm for a Husky, which clears 13 cm
 
 
 @dataclass(frozen=True)
@@ -133,6 +134,19 @@ def despeckled(navigability: np.ndarray, camera: Camera) -> np.ndarray:
     return cv2.morphologyEx(navigable, cv2.MORPH_CLOSE, np.ones((max(side, 3), side), np.uint8))
 
 
+def _clear_pebbles(ended: np.ndarray, samples: _Samples, size: float, camera_height: float) -> None:
+    """Overlook each blot that is narrower and lower than this, with ground in view beyond it."""
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats((ended & samples.visible).view(np.uint8))
+    for label, (first, ray, depth, rays, _) in enumerate(boxes[1:].tolist(), 1):
+        if not (ray > 0 and ray + rays < len(ended) and first + depth < len(samples.ranges)):
+            continue
+        place, far = np.s_[ray : ray + rays, first : first + depth], samples.ranges[first + depth]
+        width, height = rays * BEARING_STEP * far, camera_height * depth * RANGE_STEP / far
+        beyond = samples.visible[ray - 1 : ray + rays + 1, first + depth]
+        if max(width, height) < size and beyond.all():
+            ended[place] &= labels[place] != label
+
+
 def find_horizon(navigable: np.ndarray, camera: Camera, robot: Robot) -> Horizon | None:
     """None if the camera sees no ground."""
     samples = _samples(camera, robot)
@@ -141,6 +155,7 @@ def find_horizon(navigable: np.ndarray, camera: Camera, robot: Robot) -> Horizon
     seen = cv2.remap(navigable, samples.pixels, None, cv2.INTER_NEAREST, None, cv2.BORDER_REPLICATE)
     started = np.arange(len(samples.ranges)) >= samples.first[:, None]
     ended = started & ~(samples.visible & (seen > 0))
+    _clear_pebbles(ended, samples, PEBBLE * robot.width, float(camera.position[2]))
     end = np.where(ended.any(axis=1), ended.argmax(axis=1), len(samples.ranges) - 1)
     each = np.arange(len(end))
     return Horizon(

@@ -18,7 +18,7 @@ from afrda_simulation.scenery.looks import PALETTES
 
 WORLD_NAME = "forest"
 PHYSICS_STEP = 0.005
-LOCKSTEP_PACE = 4  # with no limit, a paused server would spin on a core
+LOCKSTEP_PACE = 2  # with no limit, a paused server would spin on a core
 CONTACT_TOPIC = "/truth/contacts"
 WHITE = (1, 1, 1, 1)
 GROUND_DEPTH = 0.5
@@ -80,7 +80,7 @@ def _daylight(forest: Forest) -> list[Element]:
         "light",
         name_="sun",
         type_="directional",
-        cast_shadows=True,
+        cast_shadows=not palette.overcast,
         diffuse=(*palette.sun_colour, 1),
         intensity=sun,
         direction=(slant * math.cos(azimuth), slant * math.sin(azimuth), -1),

@@ -15,6 +15,9 @@ from afrda_simulation.scenery.looks import PALETTES, Palette
 from afrda_simulation.scenery.mesh import Mesh, write_obj
 from afrda_simulation.scenery.shapes import forest_parts
 
+# Their shadows would cost a software renderer much. A crown's lowest tier dapples the ground.
+SHADOWLESS = ("backdrop", "needles", "treetop", "tuft", "twigs")
+
 
 class Label(IntEnum):
     """What the segmentation camera reports."""
@@ -39,13 +42,7 @@ class Asset:
     @property
     def casts_shadows(self) -> bool:
         flat = (Label.FLOOR, Label.TRAIL, Label.PUDDLE)
-        # These would cost a software renderer much, and a crown's lowest tier dapples the ground.
-        return self.label not in flat and self.name not in (
-            "backdrop",
-            "needles",
-            "treetop",
-            "tuft",
-        )
+        return self.label not in flat and self.name not in SHADOWLESS
 
 
 def _materials(rng: np.random.Generator, palette: Palette) -> dict[str, tuple[Label, np.ndarray]]:
@@ -65,6 +62,7 @@ def _materials(rng: np.random.Generator, palette: Palette) -> dict[str, tuple[La
         "mud": (Label.PUDDLE, textures.mud(rng)),
         "water": (Label.PUDDLE, textures.water(rng, palette)),
         **{name: (Label.FIGURE, textures.cloth(rng, colour)) for name, colour in CLOTHS.items()},
+        "twigs": (Label.BUSH, textures.foliage(rng, palette.leaves)),
         "treetop": (Label.TREE, textures.foliage(rng, palette.leaves)),
     }
 

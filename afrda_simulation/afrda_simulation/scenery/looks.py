@@ -31,6 +31,7 @@ class Palette:
     skylight_colour: Colour
     skylight: Range
     sky: Colour
+    overcast: bool = False
 
 
 _SUMMER = Palette(
@@ -78,5 +79,6 @@ PALETTES = {
         skylight_colour=(0.96, 0.98, 1),
         skylight=(0.9, 1.0),
         sky=(0.8, 0.82, 0.85),
+        overcast=True,
     ),
 }

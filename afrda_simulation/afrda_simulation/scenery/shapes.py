@@ -64,7 +64,7 @@ def _bush(bush: Obstacle, rng: Generator) -> Parts:
     directions[..., 2] = np.abs(directions[..., 2])
     directions /= np.linalg.norm(directions, axis=-1, keepdims=True)
     centres = directions * (bush.radius - 0.04, bush.radius - 0.04, height)
-    yield "bush", flakes(rng, centres + rng.uniform(-0.06, 0.06, (len(centres), 3, 3)))
+    yield "twigs", flakes(rng, centres + rng.uniform(-0.06, 0.06, (len(centres), 3, 3)))
 
 
 def _rock(rock: Obstacle, rng: Generator) -> Parts:
