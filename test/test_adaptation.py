@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from afrda_segmentation import InputError, Segmentation
+from afrda_training.adaptation import consensus
 from afrda_training.adaptation.distillation import taught_labels
 from afrda_training.adaptation.ema import EmaTeacher
 from afrda_training.adaptation.feature_distance import anchored_ids, feature_distance
@@ -16,6 +17,7 @@ from afrda_training.adaptation.self_training import target_terms
 from afrda_training.datasets import ycor
 from afrda_training.datasets.labelled import IGNORED
 from afrda_training.datasets.sources import CheckedSource
+from afrda_training.datasets.strays import with_strays
 from afrda_training.evaluation import Scores
 from afrda_training.losses import Batch, SegmentationLoss, class_weights
 from afrda_training.networks import frozen
@@ -172,3 +174,33 @@ def test_scores_match_a_count_by_hand(segmenter):
     assert scores.false_navigable_by_class()["high_vegetation"] == 25
     expected = {"miou": (0 + 25 + 60) / 3, "navigable_iou": 50, "false_navigable": 25}
     assert scores.summary() == pytest.approx(expected)
+
+
+@given(SEEDS)
+def test_strays_are_labelled_where_they_are_drawn_and_shadows_are_not(seed):
+    rgb, labels = np.full((64, 96, 3), 120, np.uint8), np.ones((64, 96), np.uint8)
+    pasted, relabelled = with_strays(rgb, labels, [1], 4, np.random.default_rng(seed))
+    assert set(np.unique(relabelled)) <= {1, 4} and (labels == 1).all()
+    assert (pasted != rgb).any(axis=2)[relabelled == 4].sum() >= 0.8 * (relabelled == 4).sum() > 0
+    assert with_strays(rgb, 6 * labels, [1], 4, np.random.default_rng(seed))[0] is rgb
+
+
+def test_patches_that_look_alike_share_the_teachers_mean_doubt():
+    generator = torch.Generator().manual_seed(0)
+    is_log = (torch.arange(20) >= 10).expand(20, 20)
+    features = torch.stack([is_log, ~is_log]) + 0.05 * torch.randn(2, 20, 20, generator=generator)
+    trusted = torch.where(is_log & (torch.rand(20, 20, generator=generator) < 0.6), 0.1, 0.95)
+    groups = consensus.Groups([(features, torch.stack([trusted, 1 - trusted]))], count=8)
+    verdicts = taught_labels(groups.probabilities.T[..., None], [0], 0.7)[:, 0]
+    np.testing.assert_array_equal(groups.votes(features, verdicts).argmax(axis=0), is_log)
+
+
+def test_an_obstacles_rim_and_the_ground_inside_it_are_left_unlabelled():
+    labels = np.zeros((40, 40), np.uint8)
+    labels[5:35, 5:35], labels[18:22, 18:22] = 4, 0
+    assert consensus.with_open_rims(labels, [0], cell=5)[20, [2, 5, 12, 20]].tolist() == [
+        0,
+        IGNORED,
+        4,
+        IGNORED,
+    ]

@@ -52,6 +52,24 @@ def test_a_blocked_image_or_an_obstacle_at_the_bumper_never_gives_forward_speed(
         assert all(plan.reason for plan in plans)
 
 
+@pytest.mark.parametrize(
+    ("row", "width", "height", "stops"),
+    [(400, 14, 14, False), (470, 14, 10, False), (400, 14, 60, True), (400, 60, 14, True)],
+)
+def test_a_pebble_is_driven_over_but_a_stake_or_a_stick_is_not(row, width, height, stops):
+    (planner, pose), mask = at_full_speed(), view()
+    mask[row : row + height, 310 : 310 + width] = 0
+    assert (planner.step(mask, pose, 5.0).linear < ROBOT.max_speed) == stops
+
+
+def test_a_slow_model_slows_the_robot():
+    planner, pose, speeds = planner_to(30, 0), ORIGIN, []
+    for frame in range(40):
+        speeds.append(planner.step(view(), pose, frame / 4).linear)
+        pose = pose._replace(x=pose.x + speeds[-1] / 4)
+    assert max(speeds) == pytest.approx(0.6)
+
+
 def test_unseen_ground_is_entered_at_a_creep():
     planner = planner_to(30, 0)
     plans = [planner.step(view(), ORIGIN, frame / 10) for frame in range(20)]

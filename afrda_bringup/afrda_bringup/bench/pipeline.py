@@ -1,6 +1,7 @@
 """The real nodes in their own processes, fed by a stand-in for the camera and the base."""
 
 import bisect
+import gc
 import itertools
 import tempfile
 import time
@@ -136,6 +137,7 @@ def _measure(drivers: _Drivers, processes: Processes, load: Load) -> dict[str, A
         return bool(drivers.masks) and drivers.speed > 0
 
     drivers.spin(START_UP, until=started)
+    gc.freeze()  # so that the camera's stand-in does not stall and then send frames in a burst
     drivers.spin(WARM_UP)
     start, megabytes = time.time(), [memory()]
     for _ in range(2):

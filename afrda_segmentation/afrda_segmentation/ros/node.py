@@ -1,5 +1,6 @@
 """Turns the newest camera frame into a navigability image, or says why it did not."""
 
+import gc
 import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -109,6 +110,7 @@ def main() -> None:
         node = SegmentationNode()
     except (InputError, ParameterException, RuntimeError) as error:
         sys.exit(f"error: {error}")
+    gc.freeze()  # a full collection of the libraries' objects would take longer than a frame
     try:
         with suppress(KeyboardInterrupt, ExternalShutdownException):
             rclpy.spin(node)

@@ -1,5 +1,6 @@
 """Converts messages, calls the pilot and publishes. The decisions are all the pilot's."""
 
+import gc
 import signal
 import sys
 import threading
@@ -157,6 +158,7 @@ def main() -> None:
         node = PovnavNode()
     except (ValueError, RuntimeError) as error:
         sys.exit(f"error: {error}")
+    gc.freeze()  # a full collection of the libraries' objects would take longer than a frame
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     try:
