@@ -62,6 +62,16 @@ def test_a_pebble_is_driven_over_but_a_stake_or_a_stick_is_not(row, width, heigh
     assert (planner.step(mask, pose, 5.0).linear < ROBOT.max_speed) == stops
 
 
+@pytest.mark.parametrize(("kind", "gives_way"), [(Kind.PERSON, True), (Kind.PUDDLE, False)])
+def test_only_something_tall_is_given_way_to(kind, gives_way):
+    (planner, pose), reasons = at_full_speed(), []
+    for frame in range(10):
+        sliding = Obstacles([Obstacle(kind, pose.x + 2.8, 1 - frame / 10, 0.28)])
+        mask = Renderer(CAMERA, ROBOT).render(sliding.prisms, Terrain(), pose, LEVEL)
+        reasons.append(planner.step(mask, pose, 5 + frame / 10).reason)
+    assert any("giving way" in reason for reason in reasons) == gives_way
+
+
 def test_a_slow_model_slows_the_robot():
     planner, pose, speeds = planner_to(30, 0), ORIGIN, []
     for frame in range(40):

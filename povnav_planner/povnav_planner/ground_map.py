@@ -7,7 +7,7 @@ from povnav_planner.geometry import Pose
 from povnav_planner.grid import CELL, SIDE, Grid, shifted
 
 # How well a blocked cell was seen. The best is from close by, with its foot in view.
-DISTANT, CLOSE, LOCATED = 1, 2, 3
+DISTANT, HIDDEN, CLOSE, LOCATED = 1, 2, 3, 4
 NEVER = -np.inf
 UNSEEN, FREE, BLOCKED = -1, 0, 100
 
@@ -40,9 +40,9 @@ class GroundMap:
     def block_unless_ever_free(self, points: np.ndarray, evidence: int) -> None:
         self.block(points[~self.was_free(points)], evidence)
 
-    def surely_blocked(self) -> np.ndarray:
-        """Without what was only guessed, or seen from too far to judge the gaps in it."""
-        return self.blocked & (self.evidence >= CLOSE)
+    def blocked_by(self, evidence: int) -> np.ndarray:
+        """By this evidence, or better."""
+        return self.blocked & (self.evidence >= evidence)
 
     def obstacles_within(self, pose: Pose, reach: float) -> np.ndarray:
         """The outlines of blocked ground, as points in the odometry frame."""

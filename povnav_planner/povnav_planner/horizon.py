@@ -33,6 +33,7 @@ class Horizon:
     near: np.ndarray  # where the ground comes into view
     far: np.ndarray  # where it stops being navigable, or visible
     blocked: np.ndarray  # whether something not navigable ends the ray
+    ground_beyond: np.ndarray  # metres of ground that show over what ends the ray
     camera_height: float
 
     def points(self, ranges: np.ndarray, which: np.ndarray | slice = slice(None)) -> np.ndarray:
@@ -154,7 +155,8 @@ def find_horizon(navigable: np.ndarray, camera: Camera, robot: Robot) -> Horizon
         return None
     seen = cv2.remap(navigable, samples.pixels, None, cv2.INTER_NEAREST, None, cv2.BORDER_REPLICATE)
     started = np.arange(len(samples.ranges)) >= samples.first[:, None]
-    ended = started & ~(samples.visible & (seen > 0))
+    ground = samples.visible & (seen > 0)
+    ended = started & ~ground
     _clear_pebbles(ended, samples, PEBBLE * robot.width, float(camera.position[2]))
     end = np.where(ended.any(axis=1), ended.argmax(axis=1), len(samples.ranges) - 1)
     each = np.arange(len(end))
@@ -164,5 +166,6 @@ def find_horizon(navigable: np.ndarray, camera: Camera, robot: Robot) -> Horizon
         near=samples.ranges[samples.first],
         far=samples.ranges[np.maximum(end - 1, samples.first)],
         blocked=ended[each, end] & samples.visible[each, end],
+        ground_beyond=RANGE_STEP * (np.count_nonzero(ground, axis=1) - (end - samples.first)),
         camera_height=float(camera.position[2]),
     )

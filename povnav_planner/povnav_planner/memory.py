@@ -5,7 +5,7 @@ import numpy as np
 from povnav_planner.blind_zone import BlindZone
 from povnav_planner.geometry import Pose, Robot, directions
 from povnav_planner.grid import CELL
-from povnav_planner.ground_map import CLOSE, DISTANT, LOCATED, GroundMap
+from povnav_planner.ground_map import CLOSE, DISTANT, HIDDEN, LOCATED, GroundMap
 from povnav_planner.horizon import Horizon
 from povnav_planner.movers import Movers
 from povnav_planner.settings import Settings
@@ -52,7 +52,9 @@ class Memory(GroundMap):
         # Beyond a crest the ground falls away, and what stands there is farther than it seems.
         depths += np.minimum(horizon.range_error(slope)[lasting], MAX_HIDDEN_DEPTH)
         behind = horizon.far[lasting, None] + depths[:, None] * HIDDEN_SHARES
-        self.block_unless_ever_free(pose.to_world(horizon.points(behind, lasting)), DISTANT)
+        hidden = pose.to_world(horizon.points(behind, lasting))
+        self.block_unless_ever_free(hidden[close[lasting]], HIDDEN)
+        self.block_unless_ever_free(hidden[~close[lasting]], DISTANT)
         window, underneath = self.grid.cover(pose.to_world(self._robot.corners(CELL / 2)))
         self.free_at[window][underneath] = stamp
         self.blocked[window][underneath] = False

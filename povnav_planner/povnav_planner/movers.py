@@ -9,6 +9,7 @@ from povnav_planner.ground_map import NEVER, GroundMap
 from povnav_planner.horizon import Horizon
 
 WIDTH, DEPTHS = 0.3, np.array([0.08, 0.16, 0.24])
+SEEN_OVER = 0.5  # metres of ground
 NEAR, TRACKED_RANGE = 2.5, 3.5
 LINGERS, COMPANY_TIME = 3.0, 30.0  # seconds for which someone out of view is near, or about
 SHORTEST_TRACK, TRACK_TIME, FEWEST_STEPS = 0.25, 0.55, 3  # seconds; frames
@@ -60,9 +61,12 @@ class Movers:
         on_empty[rays] = ground.once_empty[ground.grid.cells(inside)].all(axis=1)
         if horizon.widths(on_empty & (horizon.far < NEAR)).max() > WIDTH:
             self._near_at = self._now
+        # A puddle or a log that slides into view seems to move too, but ground shows over it.
+        on_free &= horizon.ground_beyond < SEEN_OVER
         if (widths := horizon.widths(on_free)).max() > WIDTH:
-            stretches = horizon.stretches(on_free)
-            widest = on_free & (stretches == stretches[widths.argmax()])
+            # The whole thing is followed: the part that is on free ground shifts as ranges settle.
+            stretches = horizon.stretches(horizon.blocked)
+            widest = horizon.blocked & (stretches == stretches[widths.argmax()])
             self._follow(horizon.points(horizon.far[widest], widest).mean(axis=0), horizon, pose)
 
     def _still_there(self, ground: GroundMap, pose: Pose) -> bool:

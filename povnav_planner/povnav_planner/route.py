@@ -9,6 +9,7 @@ from skimage.graph import MCP_Geometric
 
 from povnav_planner.geometry import Pose, Robot
 from povnav_planner.grid import CELL, SIDE, shifted
+from povnav_planner.ground_map import CLOSE, DISTANT, HIDDEN
 from povnav_planner.horizon import MAX_RANGE, Horizon
 from povnav_planner.memory import Memory
 
@@ -19,6 +20,7 @@ NEAR_MISS = 2.0  # a goal that seems blocked is approached this closely, for a b
 COMFORT = 0.5  # beyond the turning circle, more clearance earns nothing
 CROWDING_COST = 3.0
 NO_TURNING_COST = 6.0
+DISTANT_COST = 1.0
 UNSEEN_COST = 2.0
 TURNING_BACK_COST = 1.0
 THICKET_COST, SUSPICION_RANGE = 5.0, 4.0
@@ -54,9 +56,15 @@ class Router:
         """Set the route, which is empty if there is none. Unseen ground is passable."""
         across, down = np.rint((memory.origin - self._origin) / NODE)
         self._origin, self._suspicion = memory.origin, shifted(self._suspicion, across, down, 0)
-        clearance, sure_clearance = _clearance(memory.blocked), _clearance(memory.surely_blocked())
+        clearance, near_clearance, sure_clearance = (
+            _clearance(memory.blocked_by(evidence)) for evidence in (DISTANT, HIDDEN, CLOSE)
+        )
         start = self._node(np.array(pose[:2]))
-        self._costs = self._cost_of(clearance, sure_clearance, pose, start)
+        self._costs = self._cost_of(near_clearance, sure_clearance, pose, start)
+        # From afar, scattered trunks and falling ground look like a wall. It earns no long detour.
+        comfortable = self._robot.turning_radius + COMFORT
+        crowding = np.maximum(1 - clearance / comfortable, 0) * (clearance < near_clearance)
+        self._costs += DISTANT_COST * crowding
         self._suspect_thickets(horizon, pose)
         self._costs += THICKET_COST * self._suspicion * memory.never_free(STRIDE)
         if unevenness:  # a crest hides the feet of trees, which then stand on unseen ground
