@@ -49,7 +49,8 @@ def test_a_missing_camera_and_base_are_named(make_husky):
     husky.launch()
     faults = consult(husky)
     assert_names(faults, "no frames", "no odometry", "no calibration", "nobody is subscribed")
-    assert "camera/color/image_raw. Name one with image:=" in "".join(faults)
+    (no_frames,) = (fault for fault in faults if "no frames" in fault)
+    assert f"{husky.namespace}/camera/color/image_raw" in no_frames and "image:=" in no_frames
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ def test_the_robot_waits_for_a_calibrated_camera(rig):
 def test_the_mount_is_never_guessed(rig):
     rig.start("povnav_planner", "povnav")
     rig.connect("goal_pose", type(rig.goal(0, 0)))
-    rig.run_until(lambda: rig.status().endswith("set camera.x, camera.z, camera.pitch"))
+    rig.run_until(lambda: "measure camera.x, camera.z, camera.pitch" in rig.status())
     rig.send("goal_pose", rig.goal(9, 0))
     rig.assert_stays_stopped()
 
