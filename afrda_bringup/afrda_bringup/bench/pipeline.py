@@ -20,7 +20,7 @@ from nav_msgs.msg import Odometry
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, Image
-from std_msgs.msg import Header
+from std_msgs.msg import Header, String
 
 from afrda_bringup import stack
 from afrda_bringup.bench.machine import resident_megabytes
@@ -31,6 +31,7 @@ from afrda_simulation.gazebo.server import isolate_simulation
 from afrda_simulation.scenery.looks import PALETTES, Look
 from afrda_simulation.scenery.textures import forest_floor
 from povnav_planner.inputs import seconds
+from povnav_planner.steps import STEPS_TOPIC, Step
 
 DISTINCT_FRAMES = 7  # a prime, so that dropping every nth frame does not look like a frozen camera
 ODOMETRY_PERIOD, GOAL_PERIOD, GOAL_AHEAD = 0.02, 2.0, 50.0
@@ -71,9 +72,9 @@ class _Drivers:
         self._goals = node.create_publisher(PoseStamped, "goal_pose", 1)
         self._x = self.speed = 0.0
         self.sent: list[float] = []
-        self.masks: list[tuple[float, float]] = []  # the frame's stamp, and when it was published
-        self.commands: list[tuple[float, float, float]] = []  # stamp, arrival, speed
-        node.create_subscription(Image, "navigability", self._on_mask, 10)
+        self.steps: list[Step] = []
+        self.commands: list[tuple[float, float]] = []  # stamp, arrival
+        node.create_subscription(String, STEPS_TOPIC, self._on_step, 100)
         node.create_subscription(TwistStamped, "cmd_vel", self._on_command, 100)
         node.create_timer(ODOMETRY_PERIOD, self._send_odometry)
         node.create_timer(GOAL_PERIOD, self._send_goal)
@@ -107,24 +108,20 @@ class _Drivers:
         goal.pose.position.x = self._x + GOAL_AHEAD
         self._goals.publish(goal)
 
-    def _on_mask(self, mask: Image, info: dict[str, int]) -> None:
-        self.masks.append((seconds(mask.header), 1e-9 * info["source_timestamp"]))
+    def _on_step(self, step: String) -> None:
+        self.steps.append(Step.from_json(step.data))
 
     def _on_command(self, command: TwistStamped) -> None:
         self.speed = command.twist.linear.x
-        self.commands.append((seconds(command.header), time.time(), self.speed))
+        self.commands.append((seconds(command.header), time.time()))
 
 
 def _delays(drivers: _Drivers, since: float) -> list[float]:
-    """A frame is served by the first command stamped after its mask, unless that is a stop."""
-    stamps = [stamp for stamp, _, _ in drivers.commands]
-    delays: dict[int, float] = {}
-    for exposed, published in drivers.masks:
-        if exposed >= since and (index := bisect.bisect(stamps, published)) < len(stamps):
-            _, arrived, speed = drivers.commands[index]
-            if speed > 0:
-                delays.setdefault(index, arrived - exposed)
-    return list(delays.values())
+    """A frame is served if the planner's step on it gave a command to drive."""
+    stamps = [stamp for stamp, _ in drivers.commands]
+    served = (step for step in drivers.steps if step.stamp >= since and step.linear > 0)
+    answers = ((step, bisect.bisect(stamps, step.now)) for step in served)
+    return [drivers.commands[at][1] - step.stamp for step, at in answers if at < len(stamps)]
 
 
 def _measure(drivers: _Drivers, processes: Processes, load: Load) -> dict[str, Any]:
@@ -134,7 +131,7 @@ def _measure(drivers: _Drivers, processes: Processes, load: Load) -> dict[str, A
 
     def started() -> bool:
         processes.require_alive()
-        return bool(drivers.masks) and drivers.speed > 0
+        return bool(drivers.steps) and drivers.speed > 0
 
     drivers.spin(START_UP, until=started)
     gc.freeze()  # so that the camera's stand-in does not stall and then send frames in a burst
