@@ -21,6 +21,7 @@ from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import CameraInfo, Image, Imu
 from std_msgs.msg import Bool, Float32, Header, String
 from std_srvs.srv import Trigger
+from threadpoolctl import threadpool_limits
 
 from povnav_planner import Plan, State
 from povnav_planner.inputs import Inputs, mask_of, seconds
@@ -152,7 +153,9 @@ def main() -> None:
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
+    # The arrays are small, and idle workers would spin against the network.
     cv2.setNumThreads(1)
+    threadpool_limits(1)
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = PovnavNode()
