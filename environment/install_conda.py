@@ -1,6 +1,7 @@
 """Install the conda-forge packages listed in a file: install_conda.py SPECS PREFIX."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -16,3 +17,4 @@ async def main(specs: Path, prefix: Path) -> None:
 
 if __name__ == "__main__":
     asyncio.run(main(Path(sys.argv[1]), Path(sys.argv[2])))
+    os._exit(0)  # rattler's threads can crash a finalising interpreter
