@@ -116,6 +116,15 @@ def test_a_lens_with_its_lower_half_covered_is_distrusted(level):
     assert "covers the lens" in FrameCheck().distrust(frame)
 
 
+@given(st.floats(0, 2 * np.pi), st.integers(40, 200), st.floats(0.4, 1))
+def test_a_shaded_cover_such_as_a_hand_is_distrusted(direction, contrast, tint):
+    rows, columns = np.mgrid[-0.5:0.5:480j, -0.5:0.5:640j]
+    shade = 128 + contrast * 0.7 * (rows * np.cos(direction) + columns * np.sin(direction))
+    noise = np.random.default_rng(0).normal(0, 3, (480, 640, 3))
+    frame = (shade[..., None] * (1, tint, tint**2) + noise).clip(0, 255).astype(np.uint8)
+    assert "the lens" in FrameCheck().distrust(frame)
+
+
 def test_real_frames_are_trusted_until_one_repeats(ycor):
     frames, check = open_split(ycor, "train"), FrameCheck()
     assert not any(check.distrust(frames[index][0]) for index in range(0, 701, 10))

@@ -7,6 +7,7 @@ THUMBNAIL = (32, 24)
 DARK, BRIGHT, FEATURELESS = 16, 250, 2.0  # grey levels
 BLINDED_SHARE = 0.9
 FLAT_TILE, HIDDEN_GROUND_SHARE = 1.0, 0.75  # grey levels; share of the tiles
+SHADING = 1.5  # pixels, of which a tile has eight a side
 SCENE_CHANGE = 2.5  # mean grey levels, over the lower half
 
 
@@ -49,7 +50,9 @@ def _flat_ground_share(rgb: np.ndarray) -> float:
     height, width = rgb.shape[:2]
     ahead = cv2.resize(rgb[2 * height // 3 :, width // 4 : width - width // 4], (256, 128))
     grey = cv2.cvtColor(ahead, cv2.COLOR_RGB2GRAY).astype(np.float32)
-    tiles = cv2.resize(grey, (64, 32), interpolation=cv2.INTER_AREA).reshape(4, 8, 8, 8)
+    small = cv2.resize(grey, (64, 32), interpolation=cv2.INTER_AREA)
+    # A hand or a film of mud is shaded, which is no detail.
+    tiles = (small - cv2.GaussianBlur(small, (0, 0), SHADING)).reshape(4, 8, 8, 8)
     return float((tiles.std(axis=(1, 3)) < FLAT_TILE).mean())
 
 
