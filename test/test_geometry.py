@@ -19,6 +19,8 @@ def test_the_optical_axis_meets_the_ground_where_trigonometry_says():
     np.testing.assert_allclose(CAMERA.project([ahead, 0]), (CAMERA.cx, CAMERA.cy))
     assert CAMERA.project([ahead, 0.5])[0] < CAMERA.cx
     assert np.isnan(CAMERA.project([-3, 0])).all()
+    halfway = np.add(CAMERA.position, (ahead, 0.5, 0)) / 2
+    np.testing.assert_allclose(CAMERA.project(halfway), CAMERA.project([ahead, 0.5]))
 
 
 def test_a_lowered_nose_lifts_the_ground_in_the_image_and_roll_lifts_its_right_side():

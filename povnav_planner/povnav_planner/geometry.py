@@ -168,14 +168,16 @@ class Camera:
         return np.array([(0, -1, 0), (0, 0, -1), (1, 0, 0)]) @ mount.T
 
     def project(self, ground: ArrayLike) -> np.ndarray:
-        """The pixels of (x, y) ground points; NaN for points that the lens cannot see."""
+        """The pixels of (x, y) ground points or (x, y, z) points; NaN where the lens cannot see."""
         points, axes = np.asarray(ground, float), self.optical_axes
-        right, down, depth = axes[:, :2] @ points.reshape(-1, 2).T - (axes @ self.position)[:, None]
+        size = points.shape[-1]
+        turned = axes[:, :size] @ points.reshape(-1, size).T
+        right, down, depth = turned - (axes @ self.position)[:, None]
         depth[depth < 1e-3] = np.nan
         right, down = self._distort(right / depth, down / depth)
         pixels = np.empty((len(depth), 2))
         pixels[:, 0], pixels[:, 1] = right * self.fx + self.cx, down * self.fy + self.cy
-        return pixels.reshape(points.shape)
+        return pixels.reshape(*points.shape[:-1], 2)
 
     def contains(self, pixels: np.ndarray) -> np.ndarray:
         across, down = pixels[..., 0] + 0.5, pixels[..., 1] + 0.5

@@ -41,6 +41,7 @@ class Router:
         self._robot = robot
         self._passable = robot.width / 2 + margin + CELL / 2
         self._turnable = robot.turning_radius + margin + CELL / 2
+        self._comfortable = robot.turning_radius + COMFORT
         self._stalls: deque[np.ndarray] = deque(maxlen=20)
         self._origin, self._costs = np.zeros(2), np.ones((SIDE // STRIDE + 1,) * 2)
         self._suspicion = np.zeros_like(self._costs)
@@ -62,8 +63,7 @@ class Router:
         start = self._node(np.array(pose[:2]))
         self._costs = self._cost_of(near_clearance, sure_clearance, pose, start)
         # From afar, scattered trunks and falling ground look like a wall. It earns no long detour.
-        comfortable = self._robot.turning_radius + COMFORT
-        crowding = np.maximum(1 - clearance / comfortable, 0) * (clearance < near_clearance)
+        crowding = np.maximum(1 - clearance / self._comfortable, 0) * (clearance < near_clearance)
         self._costs += DISTANT_COST * crowding
         self._suspect_thickets(horizon, pose)
         self._costs += THICKET_COST * self._suspicion * memory.never_free(STRIDE)
@@ -97,7 +97,7 @@ class Router:
     def _cost_of(
         self, clearance: np.ndarray, sure_clearance: np.ndarray, pose: Pose, start: tuple[int, int]
     ) -> np.ndarray:
-        comfortable = self._robot.turning_radius + COMFORT
+        comfortable = self._comfortable
         crowding = np.maximum(comfortable - clearance, 0) / (comfortable - self._passable)
         cramping = np.maximum(self._turnable - clearance, 0) / (self._turnable - self._passable)
         costs = 1 + CROWDING_COST * crowding**2 + NO_TURNING_COST * cramping

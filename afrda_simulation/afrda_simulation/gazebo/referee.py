@@ -1,7 +1,6 @@
 """Watches Gazebo's true pose and contact sensor. Nothing that drives the robot sees these."""
 
 import threading
-from collections import deque
 from typing import Any
 
 from gz.msgs11.contacts_pb2 import Contacts
@@ -15,6 +14,7 @@ from afrda_simulation.gazebo.sightings import Stance
 from afrda_simulation.gazebo.world import CONTACT_TOPIC
 from afrda_simulation.scoring import Outcome
 from povnav_planner import Pose
+from povnav_planner.geometry import LEVEL
 from povnav_planner.inputs import attitude_of
 
 STANDING = 0.03  # m/s
@@ -25,8 +25,7 @@ class Referee:
     def __init__(self, forest: Forest) -> None:
         self._forest = forest
         self._lock = threading.Lock()
-        self._poses: list[tuple[float, Pose]] = [(0.0, Pose(0.0, 0.0, 0.0))]
-        self._stances: deque[tuple[float, Stance]] = deque(maxlen=RECENT)
+        self._stances = [(0.0, Stance(Pose(0.0, 0.0, 0.0), 0.0, LEVEL))]
         self._touched: set[str] = set()
         self.standing = True
         self._node = Node()
@@ -35,11 +34,11 @@ class Referee:
 
     @property
     def time(self) -> float:
-        return self._poses[-1][0]
+        return self._stances[-1][0]
 
     @property
     def latest_pose(self) -> Pose:
-        return self._poses[-1][1]
+        return self._stances[-1][1].pose
 
     @property
     def contacts(self) -> int:
@@ -52,11 +51,11 @@ class Referee:
 
     def track(self, until: float) -> list[Pose]:
         with self._lock:
-            return [pose for stamp, pose in self._poses if stamp <= until]
+            return [stance.pose for stamp, stance in self._stances if stamp <= until]
 
     def stance_at(self, stamp: float) -> Stance | None:
         with self._lock:
-            then, stance = min(self._stances, key=lambda entry: abs(entry[0] - stamp))
+            then, stance = min(self._stances[-RECENT:], key=lambda entry: abs(entry[0] - stamp))
         return stance if abs(then - stamp) < 1 / MOTION_RATE else None
 
     def outcome(self, ending: str, reason: str, started: float) -> Outcome:
@@ -74,7 +73,6 @@ class Referee:
         position, (tilt, yaw) = odometry.pose.position, attitude_of(odometry.pose.orientation)
         stamp, pose = stamp_seconds(odometry), Pose(position.x, position.y, yaw)
         with self._lock:
-            self._poses.append((stamp, pose))
             self._stances.append((stamp, Stance(pose, position.z, tilt)))
         self.standing = abs(odometry.twist.linear.x) < STANDING
 

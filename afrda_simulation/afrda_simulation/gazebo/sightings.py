@@ -47,10 +47,7 @@ class Sightings:
             ground = _probes(obstacle, eye)
             heights = self._forest.relief.height(ground) + min(obstacle.height / 2, HIGHEST_PROBE)
             points = np.column_stack([stance.pose.to_body(ground), heights - stance.height])
-            right, down, depth = camera.optical_axes @ (points - camera.position).T
-            depth[depth <= 0] = np.nan
-            pixels = np.column_stack([right, down]) / depth[:, None] * (camera.fx, camera.fy)
-            pixels += (camera.cx, camera.cy)
+            pixels = camera.project(points)
             visible, sight_lines = camera.contains(pixels), np.linspace(eye, ground, 40)
             for other in nearby if visible.any() else ():
                 if other != obstacle and other.kind is not Kind.PUDDLE:
