@@ -10,8 +10,9 @@ from test_planner import view
 
 
 class Bench:
-    def __init__(self, goal=(9, 0)):
-        self.pilot, self.time, self.pose = Pilot(ROBOT, Settings(), 100), 0.0, Pose(0, 0, 0)
+    def __init__(self, goal=(9, 0), dry_run=False):
+        self.pilot = Pilot(ROBOT, Settings(), 100, dry_run)
+        self.time, self.pose = 0.0, Pose(0, 0, 0)
         self.mask, self.goal = view(), goal
         self.pilot.on_camera(CAMERA)
         self.run(0.5)
@@ -90,3 +91,11 @@ def test_an_outage_counts_from_the_last_image():
     bench.run(0.5)
     bench.run(2.1, images=False)
     assert bench.run(0.5).state is State.CANCELLED
+
+
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_a_halt_is_frozen_odometry_only_if_the_commands_drive_the_robot(dry_run):
+    bench = Bench(dry_run=dry_run)
+    bench.send_goal()
+    bench.run(1, speed=0.25)
+    assert ("does not follow" in bench.run(1).reason) != dry_run

@@ -131,6 +131,7 @@ def test_the_mount_is_never_guessed(rig):
         ("emergency_stop", Bool(data=True), Bool(data=False), "emergency stop"),
         ("teleop", TwistStamped(), None, "a person is driving"),
         ("rc_teleop", TwistStamped(), None, "a person is driving"),
+        ("marker_teleop", TwistStamped(), None, "a person is driving"),
     ],
 )
 def test_a_person_wins_and_letting_go_does_not_resume(driving, topic, press, release, reason):

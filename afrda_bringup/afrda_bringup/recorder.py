@@ -23,6 +23,7 @@ from afrda_bringup.interruption import interruptible_ros
 from afrda_segmentation.model_folder import SETTINGS_TOPIC as SEGMENTATION_SETTINGS
 from afrda_segmentation.ros.matching import MatchedSubscription, type_name
 from afrda_segmentation.ros.middleware import offer_fast_dds_profile
+from povnav_planner.inputs import TELEOPS
 from povnav_planner.steps import SETTINGS_TOPIC, STEPS_TOPIC
 
 RECORDED: dict[str, list[type]] = {
@@ -33,7 +34,7 @@ RECORDED: dict[str, list[type]] = {
     "goal_pose": [PoseStamped],
     "waypoints": [nav_msgs.Path],
     "emergency_stop": [Bool],
-    **{name: [TwistStamped, Twist] for name in ("cmd_vel", "teleop", "rc_teleop")},
+    **{name: [TwistStamped, Twist] for name in ("cmd_vel", *TELEOPS)},
     "diagnostics": [DiagnosticArray],
     **{name: [String] for name in (STEPS_TOPIC, SETTINGS_TOPIC, SEGMENTATION_SETTINGS)},
 }

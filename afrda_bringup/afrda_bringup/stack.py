@@ -21,6 +21,7 @@ HUSKY_TOPICS = {
     "emergency_stop": "platform/emergency_stop",
     "teleop": "joy_teleop/cmd_vel",
     "rc_teleop": "rc_teleop/cmd_vel",
+    "marker_teleop": "twist_marker_server/cmd_vel",
 }
 FULL_SPEED = {"robot.max_speed": husky.ROBOT.max_speed}
 ByNode = Mapping[str, Mapping[str, Any]]

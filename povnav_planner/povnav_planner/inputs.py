@@ -11,6 +11,8 @@ from povnav_planner.odometry import attitude
 from povnav_planner.options import Options
 from povnav_planner.pilot import CAMERA, IMAGES, IMU, ODOMETRY, Pilot
 
+TWISTS = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
+TELEOPS = ("teleop", "rc_teleop", "marker_teleop")
 STAMPED = ("odom", "imu", "goal_pose", "waypoints")
 
 
@@ -31,11 +33,19 @@ def mask_of(image: Any) -> np.ndarray:
     return rows.reshape(image.height, image.step)[:, : image.width]
 
 
+def _intrinsics(info: Any) -> tuple[Any, Any]:
+    return (info.k, info.d) if hasattr(info, "k") else (info.K, info.D)  # ROS 1
+
+
+def is_calibrated(info: Any) -> bool:
+    return bool(_intrinsics(info)[0][0])
+
+
 def camera_of(info: Any, mount: dict[str, Any]) -> Camera:
-    matrix, coefficients = (info.k, info.d) if hasattr(info, "k") else (info.K, info.D)  # ROS 1
-    fx, _, cx, _, fy, cy = map(float, matrix[:6])
-    if fx == 0:
+    if not is_calibrated(info):
         raise ValueError("the camera is uncalibrated (K is zero)")
+    matrix, coefficients = _intrinsics(info)
+    fx, _, cx, _, fy, cy = map(float, matrix[:6])
     distortion = tuple(coefficients) if any(coefficients) else ()
     if info.distortion_model not in ("plumb_bob", "rational_polynomial") and (
         distortion or info.distortion_model == "equidistant"
@@ -54,7 +64,9 @@ class Inputs:
     def __init__(self, options: Options) -> None:
         self._options = options
         self.heard: dict[str, float] = {}
-        self.pilot = Pilot(options.robot, options.settings, options.max_goal_distance)
+        self.pilot = Pilot(
+            options.robot, options.settings, options.max_goal_distance, options.dry_run
+        )
         supervisor = self.pilot.supervisor
         if options.missing_mount:
             supervisor.fault("mount", options.missing_mount)
@@ -66,8 +78,7 @@ class Inputs:
             "goal_pose": ("", lambda goal: self._on_goal(goal.header, [goal])),
             "waypoints": ("", lambda path: self._on_goal(path.header, path.poses)),
             "emergency_stop": ("", lambda stop: supervisor.emergency_stop(stop.data)),
-            "teleop": ("", self._on_teleop),
-            "rc_teleop": ("", self._on_teleop),
+            **dict.fromkeys(TELEOPS, ("", self._on_teleop)),
         }
 
     def receive(self, topic: str, message: Any, now: float) -> None:

@@ -25,7 +25,10 @@ ASPECT_TOLERANCE = 0.02
 
 
 class Pilot:
-    def __init__(self, robot: Robot, settings: Settings, max_goal_distance: float) -> None:
+    def __init__(
+        self, robot: Robot, settings: Settings, max_goal_distance: float, dry_run: bool = False
+    ) -> None:
+        self._dry_run = dry_run
         self._robot, self._settings, self._max_goal_distance = robot, settings, max_goal_distance
         self.supervisor = Supervisor([IMAGES, ODOMETRY])
         self.supervisor.fault(CAMERA, "no camera_info yet")
@@ -162,7 +165,7 @@ class Pilot:
         latency = max(self.now - stamp, 0.0) + ACTUATION_DELAY
         tilt = (self._imu_tilts or self._odometry_tilts).at(stamp)
         plan = planner.step(navigability, pose, stamp, latency, tilt)
-        self._command = Velocity(plan.linear, plan.angular)
+        self._command = STOP if self._dry_run else Velocity(plan.linear, plan.angular)
         if plan.state.is_final and not veto:
             self.supervisor.finish(plan.state, plan.reason)
         return veto or plan

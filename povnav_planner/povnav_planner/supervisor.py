@@ -77,7 +77,7 @@ class Supervisor:
         if self.has_goal and now - self._healthy_at > OUTAGE_LIMIT:
             self._cancel(f"{problem or 'an input was lost'}, for over {OUTAGE_LIMIT:g} s")
         if self._rest:
-            current = self._person(now) or problem
+            current = self.hindrance(now)
             is_news = current and current not in self._rest.reason
             return (
                 Plan(self._rest.state, f"{self._rest.reason}; {current}") if is_news else self._rest
@@ -87,6 +87,10 @@ class Supervisor:
         oldest_input = min(then for then in self._heard.values() if then is not None)
         self._healthy_at, self.goal_is_spent = max(self._healthy_at, oldest_input), True
         return None
+
+    def hindrance(self, now: float) -> str:
+        """What would keep the robot from following a new goal."""
+        return self._person(now) or self.problem(now)
 
     def problem(self, now: float) -> str:
         silent = [

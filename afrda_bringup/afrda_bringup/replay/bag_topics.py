@@ -6,9 +6,9 @@ from pathlib import Path
 from afrda_segmentation import InputError
 from afrda_segmentation.model_folder import SETTINGS_TOPIC as SEGMENTATION_SETTINGS
 from afrda_segmentation.recordings.bags import IMAGE_TYPES, camera_topics, only_camera_topic
+from povnav_planner.inputs import TWISTS
 from povnav_planner.steps import SETTINGS_TOPIC, STEPS_TOPIC
 
-TWISTS = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
 # The types that each may have, and the endings of its name, best first.
 INPUTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "camera_info": (("sensor_msgs/msg/CameraInfo",), ("",)),
@@ -18,6 +18,7 @@ INPUTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "emergency_stop": (("std_msgs/msg/Bool",), ("emergency_stop",)),
     "teleop": (TWISTS, ("joy_teleop/cmd_vel",)),
     "rc_teleop": (TWISTS, ("rc_teleop/cmd_vel",)),
+    "marker_teleop": (TWISTS, ("twist_marker_server/cmd_vel",)),
     "imu": (("sensor_msgs/msg/Imu",), ("",)),
     **{
         name: (("std_msgs/msg/String",), (name,))

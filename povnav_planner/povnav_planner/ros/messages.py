@@ -52,6 +52,7 @@ def status_message(plan: Plan, pilot: Pilot, name: str) -> DiagnosticStatus:
         for key in ("state", "reason", "linear", "angular", "proximity", "alignment")
     }
     values |= {
+        "hindrance": pilot.supervisor.hindrance(pilot.now),
         "goal_stamp": pilot.goal_stamp,
         "metres_to_goal": round(pilot.metres_to_goal, 2),
         "body_frame": pilot.body_frame,

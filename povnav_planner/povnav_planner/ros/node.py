@@ -24,7 +24,7 @@ from std_srvs.srv import Trigger
 from threadpoolctl import threadpool_limits
 
 from povnav_planner import Plan, State
-from povnav_planner.inputs import Inputs, mask_of, seconds
+from povnav_planner.inputs import TELEOPS, Inputs, mask_of, seconds
 from povnav_planner.ros import messages
 from povnav_planner.ros.parameters import Parameters
 from povnav_planner.ros.views import Views
@@ -70,8 +70,7 @@ class PovnavNode(Node):
             (PoseStamped, "goal_pose", 1),
             (Path, "waypoints", 1),
             (Bool, "emergency_stop", _best_effort(10)),
-            (command_type, "teleop", _best_effort(1)),
-            (command_type, "rc_teleop", _best_effort(1)),
+            *((command_type, topic, _best_effort(1)) for topic in TELEOPS),
         ):
             self.create_subscription(kind, topic, partial(self._receive, topic), qos)
         self.create_service(Trigger, "cancel", self._on_cancel)
