@@ -16,6 +16,7 @@ from povnav_planner.ros.views import TOPICS
 
 TEMPLATE = stack.RVIZ_CONFIGURATION.parents[1] / "config/husky.yaml"
 MINE = "/**/povnav:\n  ros__parameters:\n    camera.z: 1\n    robot.max_speed: 0.2\n"
+SEEING = "segmentation: {ros__parameters: {%s}}"
 
 
 def planned(folder, **arguments):
@@ -67,11 +68,20 @@ def test_arguments_win_over_the_file_and_text_stays_text(tmp_path):
         ("params", "absent.yaml", "no such file"),
         ("model", ".", "not a model folder"),
         ("record", ".", "exists"),
+        ("record", "No", "true or false"),
+        ("robot.max_speed", "0.2", "go in the params:= file"),
     ],
 )
 def test_a_bad_argument_starts_nothing(tmp_path, name, value, complaint):
     with pytest.raises(InputError, match=complaint):
         plan_launch({name: value}, tmp_path)
+
+
+@pytest.mark.parametrize("name", ["max_speed", "dry", "simulation", "params_file"])
+def test_an_unknown_argument_is_refused_unless_an_including_file_may_own_it(tmp_path, name):
+    with pytest.raises(InputError, match=f"no argument '{name}'"):
+        plan_launch({name: "1"}, tmp_path, typed=[name])
+    assert plan_launch({name: "1"}, tmp_path) == plan_launch({}, tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -100,6 +110,11 @@ def test_a_file_as_users_write_it_reads_the_same(tmp_path, text):
         (MINE.replace("0.2", "0,2"), "must be a number"),
         (MINE.replace(" 1\n", "\n"), "camera.z needs a number"),
         (f"{MINE}    robot: {{max_speed: 1}}", "given twice"),
+        (SEEING % "navigable: [gras]", r"navigable names \['gras'\]"),
+        (SEEING % "navigable: grass", "navigable: Input should be a valid list"),
+        (SEEING % "threads: 999", "threads: .* 256"),
+        (SEEING % "backend: cuda", "unknown back end 'cuda'"),
+        (SEEING % "model: nowhere", "not a model folder"),
         ("a: &a {b: *a, c: *a}", "limit"),
     ],
 )

@@ -15,25 +15,32 @@ from typing import Any
 
 from afrda_bringup import stack
 from afrda_bringup.launch_arguments import ARGUMENTS
-from afrda_bringup.parameter_file import read_parameters
-from afrda_segmentation import InputError
-from afrda_segmentation.model_folder import read_manifest
+from afrda_bringup.parameter_file import read_parameters, without_clock
+from afrda_segmentation import InputError, backends
+from afrda_segmentation.model_folder import SHIPPED_MODEL, read_manifest
 from afrda_simulation.forest import generate_forest
 from afrda_simulation.gazebo.server import private_network
 from afrda_simulation.scenery.looks import Look
-from povnav_planner.options import PLATFORMS, Options
+from povnav_planner.options import PARAMETERS, PLATFORMS, Options
 
 BAGS = Path("~/afrda_bags")
 TRUTHS = {"true": True, "false": False}
+MEANT_AS_TRUTHS = ("yes", "no", "on", "off", "1", "0", "none")
 ROS_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 
 
 class _Arguments:
-    def __init__(self, given: Mapping[str, str]) -> None:
+    def __init__(self, given: Mapping[str, str], typed: Collection[str]) -> None:
         # Launch ignores what it does not know, so 'dryrun:=true' would drive the robot.
-        for name in given.keys() - ARGUMENTS.keys():
+        # A name that was not typed may be launch's own, or an including file's.
+        for name in sorted(given.keys() - ARGUMENTS.keys()):
             if meant := difflib.get_close_matches(name.lower(), ARGUMENTS, cutoff=0.8):
                 raise InputError(f"there is no argument '{name}'. Is it '{meant[0]}'?")
+            if name in typed or name in PARAMETERS:
+                raise InputError(
+                    f"there is no argument '{name}'. There are: {', '.join(ARGUMENTS)}. "
+                    "Parameters, such as the speed limit, go in the params:= file."
+                )
         self.text = {name: given.get(name, default) for name, (default, _) in ARGUMENTS.items()}
 
     def choice(self, name: str, allowed: Collection[str]) -> str:
@@ -55,7 +62,9 @@ class _Arguments:
         return value
 
     def bag(self) -> Path | None:
-        wanted = TRUTHS.get(self.text["record"].lower())
+        if (word := self.text["record"].lower()) in MEANT_AS_TRUTHS:
+            raise InputError(f"record:={word} must be true or false, or a folder such as ./{word}")
+        wanted = TRUTHS.get(word)
         if wanted:
             return BAGS.expanduser() / f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
         bag = self.path("record") if wanted is None else None
@@ -69,13 +78,9 @@ def _parameters(arguments: _Arguments, namespace: str) -> dict[str, dict[str, An
     parameters = read_parameters(file, namespace) if file else {}
     if arguments.flag("sim") and not file:
         parameters["povnav"] = dict(stack.FULL_SPEED)
-    if model:
-        read_manifest(model)
     named = {
         ("segmentation", "model"): model and str(model),
-        ("segmentation", "backend"): arguments.choice(
-            "backend", ("auto", "tensorrt", "onnxruntime")
-        ),
+        ("segmentation", "backend"): arguments.choice("backend", backends.CHOICES),
         ("povnav", "platform"): arguments.choice("platform", PLATFORMS),
         ("povnav", "stamped"): arguments.flag("stamped"),
         ("povnav", "dry_run"): arguments.flag("dry_run"),
@@ -85,9 +90,12 @@ def _parameters(arguments: _Arguments, namespace: str) -> dict[str, dict[str, An
             parameters.setdefault(node, {})[name] = value
     if namespace.startswith("a300"):
         parameters.setdefault("povnav", {}).setdefault("platform", "a300")
-    planner = parameters.get("povnav", {})
+    seeing = parameters.get("segmentation", {})
+    manifest = read_manifest(Path(seeing.get("model") or SHIPPED_MODEL))
     try:
-        Options({name: planner[name] for name in planner if name != "use_sim_time"})
+        Options(without_clock(parameters.get("povnav", {})))
+        if "navigable" in seeing:
+            manifest.with_navigable(seeing["navigable"])
     except ValueError as error:
         raise InputError(f"{file}: {error}") from error
     return parameters
@@ -97,8 +105,11 @@ def _has_gazebo_bindings() -> bool:
     return bool(importlib.util.find_spec("gz") and importlib.util.find_spec("gz.transport14"))
 
 
-def plan_launch(given: Mapping[str, str], scratch: Path) -> dict[str, Any]:
-    arguments = _Arguments(given)
+def plan_launch(
+    given: Mapping[str, str], scratch: Path, typed: Collection[str] = ()
+) -> dict[str, Any]:
+    """`typed` names the arguments that were given to this launch file on the command line."""
+    arguments = _Arguments(given, typed)
     simulated, bag = bool(arguments.flag("sim")), arguments.bag()
     namespace = arguments.ros_name("namespace", "husky_sim" if simulated else "a200_0000").strip(
         "/"
@@ -132,7 +143,8 @@ def plan_launch(given: Mapping[str, str], scratch: Path) -> dict[str, Any]:
 
 def main() -> None:
     """Reads the arguments as JSON, and prints the plan as JSON."""
+    scratch, *typed = sys.argv[1:]
     try:
-        json.dump(plan_launch(json.load(sys.stdin), Path(sys.argv[1])), sys.stdout)
+        json.dump(plan_launch(json.load(sys.stdin), Path(scratch), typed), sys.stdout)
     except (InputError, OSError) as error:
         sys.exit(str(error))

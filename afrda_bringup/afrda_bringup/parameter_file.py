@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from afrda_segmentation import InputError
-from afrda_segmentation.settings import read_yaml
+from afrda_segmentation.ros.options import SegmentationOptions
+from afrda_segmentation.settings import read_yaml, validated
 from povnav_planner.options import PARAMETERS
 
-NODES = {"segmentation": {"model", "backend", "threads", "navigable"}, "povnav": {*PARAMETERS}}
+NODES = {"segmentation": SegmentationOptions.model_fields.keys(), "povnav": PARAMETERS.keys()}
 EVERY_NODES = "use_sim_time"
 SECTION = "ros__parameters"
 MAX_ENTRIES, MAX_DEPTH = 10_000, 20
@@ -63,4 +64,9 @@ def read_parameters(path: Path, namespace: str | None = None) -> dict[str, dict[
     if not any(found.values()):
         where = f" in /{namespace}" if namespace else ""
         raise InputError(f"{path} sets no parameter of {' or '.join(NODES)}{where}")
+    validated(without_clock(found["segmentation"]), SegmentationOptions, path)
     return found
+
+
+def without_clock(parameters: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in parameters.items() if name != EVERY_NODES}

@@ -4,7 +4,9 @@ import atexit
 import json
 import shutil
 import subprocess
+import sys
 import tempfile
+from pathlib import Path
 
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
@@ -14,11 +16,18 @@ from afrda_bringup.launch_arguments import ARGUMENTS
 from launch import Action, LaunchContext, LaunchDescription
 
 
+def _typed_names(context: LaunchContext) -> list[str]:
+    """Empty if another launch file includes this one, since the command line is then its own."""
+    included = Path(__file__).name not in (Path(word).name for word in sys.argv)
+    return [] if included else [word.partition(":=")[0] for word in context.argv]
+
+
 def _processes(context: LaunchContext) -> list[Action]:
     scratch = tempfile.mkdtemp(prefix="afrda_launch_")
     atexit.register(shutil.rmtree, scratch)
+    planner = ExecutableInPackage("launch_plan", "afrda_bringup").perform(context)
     planned = subprocess.run(
-        [ExecutableInPackage("launch_plan", "afrda_bringup").perform(context), scratch],
+        [planner, scratch, *_typed_names(context)],
         input=json.dumps(context.launch_configurations, default=str),
         capture_output=True,
         text=True,

@@ -1,5 +1,6 @@
 # Copy this file, fill in the mount, and launch with params:=FILE. The values are the defaults,
-# and the ranges are in brackets. A launch argument of the same name wins over this file.
+# and the ranges are in brackets. The launch arguments model, backend, platform, stamped and
+# dry_run win over this file. No other parameter is a launch argument.
 /**/povnav:
   ros__parameters:
     # The camera's optical centre, from the centre of the footprint on the ground. Measure these

@@ -49,12 +49,17 @@ def _open_tensorrt(graph: Path, manifest: Manifest) -> Backend:
         raise BackendError(f"TensorRT is not installed ({error}): see docs/install.md") from error
 
 
+def known_backend(name: str) -> str:
+    if name not in CHOICES:
+        raise InputError(f"unknown back end '{name}': choose one of {', '.join(CHOICES)}")
+    return name
+
+
 def open_backend(
     name: str, folder: Path, manifest: Manifest, threads: int | None
 ) -> tuple[Backend, str]:
     """A back end that has reproduced the self-check sample, and why it was chosen."""
-    if name not in CHOICES:
-        raise InputError(f"unknown back end '{name}': choose one of {', '.join(CHOICES)}")
+    known_backend(name)
     graph, check = folder / GRAPH_FILE, read_self_check(folder, manifest)
     reason = "it was asked for"
     if name == "tensorrt":

@@ -11,23 +11,24 @@ from std_msgs.msg import String
 
 from afrda_segmentation import InputError, Segmenter
 from afrda_segmentation.model_folder import SETTINGS_TOPIC
+from afrda_segmentation.ros.options import MAX_THREADS, SegmentationOptions
 
 SETTINGS_VERSION = 1
-MAX_THREADS = 256
+FIELDS = SegmentationOptions.model_fields
 
 
-def _fixed(node: Node, name: str, default: object, description: str, **limits: object) -> Any:
-    descriptor = ParameterDescriptor(description=description, read_only=True, **limits)
-    return node.declare_parameter(name, default, descriptor).value
+def _fixed(node: Node, name: str, **limits: object) -> Any:
+    descriptor = ParameterDescriptor(description=FIELDS[name].description, read_only=True, **limits)
+    return node.declare_parameter(name, FIELDS[name].default, descriptor).value
 
 
 class Parameters:
     def __init__(self, node: Node) -> None:
         cores = [IntegerRange(from_value=0, to_value=MAX_THREADS)]
         self.segmenter = Segmenter(
-            _fixed(node, "model", "", "A model folder; empty for the shipped model") or None,
-            _fixed(node, "backend", "auto", "auto, tensorrt or onnxruntime"),
-            _fixed(node, "threads", 0, "0 for one a core, up to four", integer_range=cores) or None,
+            _fixed(node, "model") or None,
+            _fixed(node, "backend"),
+            _fixed(node, "threads", integer_range=cores) or None,
         )
         self.segmenter.require_real_time()
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -35,7 +36,7 @@ class Parameters:
         node.add_on_set_parameters_callback(self._vet)
         node.add_post_set_parameters_callback(self._apply)
         manifest = self.segmenter.manifest
-        description = f"The classes to drive on, among {', '.join(manifest.class_names)}"
+        description = f"{FIELDS['navigable'].description}, among {', '.join(manifest.class_names)}"
         node.declare_parameter(
             "navigable", manifest.navigable, ParameterDescriptor(description=description)
         )
