@@ -27,7 +27,7 @@ LENS = replace(CAMERA, pitch=0.6).resized(384, 288)  # tipped down, so that it s
 
 @functools.cache
 def floor():
-    texture = forest_floor(np.random.default_rng(0), PALETTES[Look.SUMMER], size=1024)
+    texture = forest_floor(np.random.default_rng(0), PALETTES[Look.SUMMER])
     return (1.2 * texture).clip(0, 255).astype(np.uint8)
 
 
@@ -53,6 +53,7 @@ class MockHusky(Rig):
         self.camera, self.image_topic, self.image = LENS, "image", self._view
         self.folder, self.velocity, self.pressed = folder, STOP, False
         self._noise, self._heard, self._heard_at = np.random.default_rng(0), 0, 0.0
+        self.has_emergency_stop = True
         self.namespace = self.node.get_namespace()
 
     def launch(self, parameters=(), **arguments):
@@ -97,7 +98,8 @@ class MockHusky(Rig):
         change = np.subtract(wanted, self.velocity).clip(*ACCELERATION * PERIOD * np.array([-1, 1]))
         self.velocity = Velocity(*np.add(self.velocity, change).tolist())
         self.pose = self.pose.advanced(self.velocity, PERIOD)
-        self.send("emergency_stop", Bool(data=self.pressed))
+        if self.has_emergency_stop:
+            self.send("emergency_stop", Bool(data=self.pressed))
         super().tick()
 
     def _view(self):

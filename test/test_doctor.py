@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped, Twist
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import Image, Imu
 
 from afrda_segmentation.images import read_rgb
 from mock_husky import LENS
@@ -16,6 +16,7 @@ from povnav_planner.drawing import HOG
 def consult(husky):
     husky.run_until(lambda: husky.status() and husky.status("segmentation"))
     picture = husky.folder / "grid.png"
+    picture.unlink(missing_ok=True)
     status, output = husky.finish(husky.spawn("doctor", "--seconds", 3, "--picture", picture))
     assert "Traceback" not in output
     faults = [line for line in output.splitlines() if line.startswith("- ")]
@@ -94,3 +95,28 @@ def test_a_covered_lens_and_a_missing_mount_are_named(make_husky):
     husky.launch(params="")
     assert_names(consult(husky), "the lens is covered", "mount is unknown")
     assert not (husky.folder / "grid.png").exists()
+
+
+def test_an_unheard_emergency_stop_and_a_mistyped_imu_are_named(make_husky):
+    husky = make_husky()
+    husky.has_emergency_stop = False
+    husky.node.create_publisher(Imu, "sensors/imu_0/data", 1)
+    husky.launch(imu="sensors/imu_0/dta")
+    faults = consult(husky)
+    assert_names(faults, "no emergency stop", "no IMU")
+    assert "sensors/imu_0/data. Name one with imu:=" in "".join(faults)
+
+
+def test_the_verdict_is_on_the_robot_now_and_not_on_its_last_goal(make_husky):
+    husky = make_husky()
+    husky.launch()
+    husky.await_ready()
+    husky.connect("goal_pose", PoseStamped)
+    husky.send("goal_pose", husky.goal(5, 0, "map"))
+    husky.run_until(lambda: "refused" in husky.status())
+    assert_names(consult(husky))
+    husky.send("goal_pose", husky.goal(9, 0))
+    husky.run_until(lambda: husky.velocity.linear > 0)
+    husky.pressed = True
+    faults = consult(husky)
+    assert any(word in "".join(faults) for word in ("stop is pressed", "slow inference"))

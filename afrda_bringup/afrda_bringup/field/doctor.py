@@ -9,7 +9,7 @@ import numpy as np
 import rclpy
 
 from afrda_bringup.field.examination import Examination
-from afrda_bringup.field.findings import findings
+from afrda_bringup.field.findings import findings, remarks
 from afrda_bringup.field.robot import Robot
 from afrda_segmentation import InputError
 from afrda_segmentation.encodings import rgb_of
@@ -24,7 +24,7 @@ def _grid_picture(seen: Examination) -> np.ndarray | None:
     options = Options(seen.robot.parameters)
     if options.missing_mount or not {"frames", "calibration"} <= seen.latest.keys():
         return None
-    with suppress(InputError, ValueError):  # the findings name the cause
+    with suppress(ValueError):  # the findings name the cause
         rgb = rgb_of(seen.latest["frames"])
         camera = camera_of(seen.latest["calibration"], options.mount)
         rgb = cv2.resize(rgb, (camera.width, camera.height))
@@ -41,11 +41,11 @@ def examine(namespace: str | None, seconds: float, picture: Path | None) -> bool
     rclpy.init(args=[])
     try:
         seen = Examination(Robot(namespace), seconds)
-        faults, grid = findings(seen), _grid_picture(seen)
+        faults, notes, grid = findings(seen), remarks(seen), _grid_picture(seen)
     finally:
         rclpy.try_shutdown()
     print(f"Listened to {seen.robot.namespace} for {seconds:g} s.")
-    print("\n".join(f"- {fault}" for fault in faults) or "Nothing is wrong.")
+    print("\n".join(f"- {fault}" for fault in faults) or "Nothing is wrong.", *notes, sep="\n")
     if grid is not None:
         write_image(picture, grid)
         print(f"Check the mount in {picture}: distances are from the front bumper.")

@@ -49,6 +49,11 @@ class Examination:
             return dict(ours.get_publisher_names_and_types_by_node(*name))
         return dict(ours.get_subscriber_names_and_types_by_node(*name))
 
+    def planner_input(self, kind: str) -> str:
+        """The topic on which the planner takes this type. Empty if it is not running."""
+        taken = self.endpoints("povnav", published=False)
+        return next((topic for topic, types in taken.items() if kind in types), "")
+
     def _finds_streams(self) -> bool:
         for name, (node, kinds) in STREAMS.items():
             for topic, types in self.endpoints(node, published=False).items():

@@ -8,15 +8,15 @@ from typing import Any
 from rclpy.qos import QoSCompatibility, qos_check_compatible
 
 from afrda_bringup.field.examination import Examination
-from povnav_planner.inputs import camera_of
+from afrda_bringup.parameter_file import NODES
+from povnav_planner.inputs import TWISTS, camera_of
 from povnav_planner.options import Options
 from povnav_planner.pilot import MAX_LEAD
 
-NODES = ("segmentation", "povnav")
-TWISTS = {"geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"}
 OLDEST_MESSAGE = 0.3  # seconds; segmenting takes the rest of what the planner tolerates
 SLOW_MILLISECONDS = 100
 ANY_MOUNT = {"x": 0.0, "y": 0.0, "z": 1.0, "pitch": 0.0}
+BOOL, IMU = "std_msgs/msg/Bool", "sensor_msgs/msg/Imu"
 STREAM_ARGUMENTS = {"frames": "image", "calibration": "camera_info"}
 
 
@@ -24,30 +24,41 @@ def _name(endpoint: Any) -> str:
     return f"{endpoint.node_namespace.rstrip('/')}/{endpoint.node_name}"
 
 
+def _alternatives(seen: Examination, topic: str, argument: str | None) -> str:
+    """The published topics that have this one's type."""
+    node = seen.robot.node
+    offered = node.get_topic_names_and_types()
+    types = next((set(kinds) for name, kinds in offered if name == topic), set())
+    others = [
+        name
+        for name, kinds in offered
+        if types & set(kinds)
+        and any(one.node_name not in NODES for one in node.get_publishers_info_by_topic(name))
+    ]
+    advice = f". Name one with {argument}:=" if argument else ""
+    return f". Published are: {', '.join(others)}{advice}" if others else ""
+
+
 def _silences(seen: Examination) -> Iterator[str]:
     if "frames" not in seen.topics:
         yield f"no segmentation node runs in {seen.robot.namespace}: see the launch's output"
-    offered = seen.robot.node.get_topic_names_and_types()
     for stream, topic in seen.topics.items():
         if stream in seen.latest:
             continue
         if seen.robot.node.count_publishers(topic):
             yield f"no {stream}: {topic} has a publisher, but nothing arrives"
-            continue
-        types = next((set(kinds) for name, kinds in offered if name == topic), set())
-        others = [
-            name
-            for name, kinds in offered
-            if types & set(kinds)
-            and any(
-                one.node_name not in NODES
-                for one in seen.robot.node.get_publishers_info_by_topic(name)
-            )
-        ]
-        hint = f". Published are: {', '.join(others)}" if others else ""
-        if others and stream in STREAM_ARGUMENTS:
-            hint += f". Name one with {STREAM_ARGUMENTS[stream]}:="
-        yield f"no {stream}: nobody publishes {topic}{hint}"
+        else:
+            hint = _alternatives(seen, topic, STREAM_ARGUMENTS.get(stream))
+            yield f"no {stream}: nobody publishes {topic}{hint}"
+
+
+def _safety_inputs(seen: Examination) -> Iterator[str]:
+    """The planner drives without these, so it cannot complain of them itself."""
+    stop, imu = seen.planner_input(BOOL), seen.planner_input(IMU)
+    if stop and not seen.robot.node.count_publishers(stop):
+        yield f"no emergency stop: nobody publishes {stop}, so pressing it would cancel no goal"
+    if imu not in ("", seen.robot.topic("imu")) and not seen.robot.node.count_publishers(imu):
+        yield f"no IMU: nobody publishes {imu}{_alternatives(seen, imu, 'imu')}"
 
 
 def _camera(seen: Examination) -> Iterator[str]:
@@ -85,7 +96,7 @@ def _type_mismatch(topic: str, sender: Any, taker: Any) -> str:
     types = (
         f"{_name(sender)} sends {sender.topic_type}, and {_name(taker)} takes {taker.topic_type}"
     )
-    if {sender.topic_type, taker.topic_type} != TWISTS:
+    if {sender.topic_type, taker.topic_type} != set(TWISTS):
         return f"type mismatch on {topic}: {types}"
     theirs = taker if sender.node_name == "povnav" else sender
     stamped = str(theirs.topic_type.endswith("Stamped")).lower()
@@ -94,7 +105,7 @@ def _type_mismatch(topic: str, sender: Any, taker: Any) -> str:
 
 def _commands(seen: Examination) -> Iterator[str]:
     robot, published = seen.robot, seen.endpoints("povnav", published=True)
-    sent = next((topic for topic, types in published.items() if TWISTS & set(types)), None)
+    sent = next((topic for topic, types in published.items() if set(types) & set(TWISTS)), None)
     if sent is None:
         yield "the planner has stopped"
         return
@@ -135,12 +146,18 @@ def _timing(seen: Examination) -> Iterator[str]:
 
 
 def findings(seen: Examination) -> list[str]:
-    checks = (_silences, _camera, _mismatches, _commands, _timing)
+    checks = (_silences, _safety_inputs, _camera, _mismatches, _commands, _timing)
     found = list(dict.fromkeys(finding for check in checks for finding in check(seen)))
     status = seen.robot.statuses.get("povnav")
     if status is None:
         return [*found, "the planner publishes no diagnostics: it has hung"]
-    # After its own reason, the planner lists whatever else would keep it from moving.
-    obstacle = status["reason"] if status["state"] == "waiting" else ""
-    obstacle = obstacle or status["reason"].partition("; ")[2]
-    return found or ([f"the planner would not move: {obstacle}"] if obstacle else [])
+    hindrance = status["hindrance"]
+    return found or ([f"the planner would not move: {hindrance}"] if hindrance else [])
+
+
+def remarks(seen: Examination) -> list[str]:
+    """What is no fault, but should be known."""
+    topic = seen.planner_input(IMU)
+    if topic != seen.robot.topic("imu") or seen.robot.node.count_publishers(topic):
+        return []
+    return [f"No IMU is in use, so there is no tilt stop{_alternatives(seen, topic, 'imu')}"]

@@ -7,7 +7,9 @@ import numpy as np
 import rclpy
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
+from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Imu
+from std_msgs.msg import Bool
 
 from afrda_simulation.ros.spinning import ros_session
 from povnav_planner.geometry import Pose, Velocity
@@ -29,6 +31,9 @@ class GyroOdometry(Node):
         self._filtered = self.create_publisher(Odometry, "platform/odom/filtered", 10)
         self.create_subscription(Odometry, "platform/odom", self._on_wheels, BACKLOG)
         self.create_subscription(Imu, "sensors/imu_0/data", self._on_imu, BACKLOG)
+        # A real base reports its emergency stop too. This one's is never pressed.
+        stop = self.create_publisher(Bool, "platform/emergency_stop", qos_profile_sensor_data)
+        self.create_timer(1.0, lambda: stop.publish(Bool(data=False)))
 
     def _on_wheels(self, odometry: Odometry) -> None:
         self._wheels.append(odometry)
