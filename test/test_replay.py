@@ -1,6 +1,7 @@
 """Replaying recordings that were not made by this stack."""
 
 import csv
+import json
 import tracemalloc
 
 import cv2
@@ -13,11 +14,14 @@ from afrda_bringup.replay.command import replay
 from afrda_bringup.video import VideoWriter
 from afrda_segmentation import InputError
 from afrda_segmentation.images import write_image
+from afrda_segmentation.recordings import read_recording
 from mock_husky import LENS, ground_view
 from povnav_planner import Pose
+from povnav_planner.options import Options
 from test_recordings import ROS1, ROS2
 
 SPEED, START = 0.3, 1_700_000_000
+MOUNT = {"camera.x": 0.4, "camera.z": 0.7, "camera.pitch": LENS.pitch}
 
 
 def frames(count):
@@ -29,7 +33,7 @@ def commands(out):
         return list(csv.DictReader(stream))
 
 
-def write_bag(path, count, ros1=False, odometry=("/odom",)):
+def write_bag(path, count, ros1=False, odometry=("/odom",), focal=LENS.fx, settings=None):
     """A person's drive straight ahead, and then a goal to the left."""
     store = ROS1 if ros1 else ROS2
     connections = {}
@@ -48,7 +52,8 @@ def write_bag(path, count, ros1=False, odometry=("/odom",)):
     def write(topic, message, tenths, frame):
         stamp = make("builtin_interfaces/msg/Time", sec=START + tenths // 10)
         stamp.nanosec = tenths % 10 * 10**8
-        message.header = make("std_msgs/msg/Header", stamp=stamp, frame_id=frame)
+        if frame:
+            message.header = make("std_msgs/msg/Header", stamp=stamp, frame_id=frame)
         name = message.__msgtype__
         if topic not in connections:
             connections[topic] = bag.add_connection(topic, name, typestore=store)
@@ -56,7 +61,12 @@ def write_bag(path, count, ros1=False, odometry=("/odom",)):
         bag.write(connections[topic], START * 10**9 + tenths * 10**8, data)
 
     with rosbag1.Writer(path) if ros1 else rosbag2.Writer(path, version=9) as bag:
+        if settings:
+            announced = json.dumps({"parameters": Options(settings).values})
+            write("/povnav/settings", make("std_msgs/msg/String", data=announced), 0, None)
         for index, rgb in enumerate(frames(count)):
+            if settings and index > 5:
+                write("/joy_teleop/cmd_vel", make("geometry_msgs/msg/TwistStamped"), index, "base")
             jpeg = cv2.imencode(".jpg", rgb[..., ::-1])[1].ravel()
             image = make("sensor_msgs/msg/CompressedImage", format="jpeg", data=jpeg)
             write("/camera/color/image/compressed", image, index, "optical")
@@ -67,7 +77,7 @@ def write_bag(path, count, ros1=False, odometry=("/odom",)):
             if index == 3:
                 matrix = {
                     "K" if ros1 else "k": np.array(
-                        [LENS.fx, 0, LENS.cx, 0, LENS.fy, LENS.cy, 0, 0, 1]
+                        [focal, 0, LENS.cx, 0, LENS.fy, LENS.cy, 0, 0, 1]
                     )
                 }
                 info = make("sensor_msgs/msg/CameraInfo", width=384, height=288, **matrix)
@@ -112,6 +122,45 @@ def test_a_video_and_a_folder_say_what_was_assumed(tmp_path, capsys):
     assert {row["linear"] for row in rows[9:11]} == {"0.0000"}
     with pytest.raises(InputError, match="not empty"):
         replay(tmp_path / "frames", out)
+
+
+def test_an_uncalibrated_bag_gets_the_assumed_lens(tmp_path, capsys):
+    replay(write_bag(tmp_path / "drive", 8, focal=0), tmp_path / "out", fov=70)
+    assert "Assumed a lens 70°" in capsys.readouterr().out
+    assert float(commands(tmp_path / "out")[-1]["linear"]) > 0
+
+
+def test_a_dry_run_stays_one_whatever_the_parameter_file_says(tmp_path):
+    (tmp_path / "mine.yaml").write_text("povnav: {ros__parameters: {dry_run: false}}")
+    bag = write_bag(tmp_path / "drive", 10, settings=MOUNT | {"dry_run": True})
+    replay(bag, tmp_path / "out", params=tmp_path / "mine.yaml")
+    assert float(commands(tmp_path / "out")[-1]["linear"]) > 0
+
+
+def test_drives_with_other_mounts_are_not_replayed_as_one(tmp_path):
+    (tmp_path / "bags").mkdir()
+    for name, pitch in (("first", 0.3), ("second", 0.6)):
+        write_bag(tmp_path / "bags" / name, 2, settings=MOUNT | {"camera.pitch": pitch})
+    with pytest.raises(InputError, match=r"differ in camera\.pitch"):
+        replay(tmp_path / "bags", tmp_path / "out")
+
+
+def test_a_replay_that_never_moves_says_why(tmp_path, capsys):
+    write_image(tmp_path / "frames" / "0.png", np.zeros((48, 64, 3), np.uint8))
+    replay(tmp_path / "frames", tmp_path / "out")
+    assert "never moved. The commonest reason: the frame is dark" in capsys.readouterr().out
+
+
+def test_earlier_results_and_a_damaged_video_in_the_folder_are_left_out(tmp_path, capsys):
+    for index, rgb in enumerate(frames(3)):
+        write_image(tmp_path / f"{index}.png", rgb)
+    write_image(tmp_path / "ground_grid_noon.png", rgb)
+    replay(tmp_path, tmp_path / "first")
+    assert len(list(read_recording(tmp_path))) == 3
+    (tmp_path / "cut.mp4").write_text("damaged")
+    replay(tmp_path, tmp_path / "second")
+    assert len(commands(tmp_path / "second")) == 3
+    assert "cut.mp4 is damaged" in capsys.readouterr().out
 
 
 def test_an_ambiguous_or_wrong_topic_lists_the_choices_and_writes_nothing(tmp_path):

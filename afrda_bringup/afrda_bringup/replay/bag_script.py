@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,8 @@ from afrda_segmentation import InputError
 from afrda_segmentation.encodings import rgb_of
 from afrda_segmentation.recordings.bag_files import BagMessage, read_messages
 from afrda_segmentation.recordings.bags import deserialised, type_of
-from povnav_planner.inputs import STAMPED, seconds
+from povnav_planner.inputs import STAMPED, is_calibrated, seconds
+from povnav_planner.options import SPEED_LIMIT
 from povnav_planner.steps import SETTINGS_TOPIC, STEPS_TOPIC, Step
 
 # Seconds by which a recorder may hear a message late. DDS resends a lost one after about three.
@@ -29,23 +30,38 @@ class _Held(NamedTuple):
     message: Any
 
 
+def _parameters(announcements: list[BagMessage]) -> dict[str, Any]:
+    """Those that the planner began with. Only its speed limit can change in one drive."""
+    each = [json.loads(deserialised(one).data)["parameters"] for one in announcements] or [{}]
+    changed = {name for later in each for name in later if each[0].get(name) != later[name]}
+    if changed := changed - {SPEED_LIMIT}:
+        raise InputError(
+            f"these bags hold drives that differ in {', '.join(sorted(changed))}. "
+            "Replay each drive's own folder."
+        )
+    return each[0]
+
+
 class BagScript:
     def __init__(self, bags: list[Path], named: dict[str, str | None]) -> None:
         self._bags = bags
         first: dict[str, BagMessage] = {}
+        announcements: dict[str, list[BagMessage]] = defaultdict(list)
         for message in read_messages(bags):
             first.setdefault(message.topic, message)
+            if message.topic.endswith(SETTINGS_TOPIC):
+                announcements[message.topic].append(message)
         types = {topic: type_of(message) for topic, message in first.items()}
         self.topics = choose_topics(bags, types, named)
-        self.notes = [f"Read {name} from {topic}." for name, topic in self.topics.items()]
-        self.parameters: dict[str, Any] = {}
-        if SETTINGS_TOPIC in self.topics:
-            announcement = deserialised(first[self.topics[SETTINGS_TOPIC]])
-            self.parameters = json.loads(announcement.data)["parameters"]
+        self.parameters = _parameters(announcements[self.topics.get(SETTINGS_TOPIC, "")])
         self._inputs: deque[_Held] = deque(maxlen=MOST_INPUTS)
         if "camera_info" in self.topics:  # some bags hold it only once, after the first frames
             calibration = deserialised(first[self.topics["camera_info"]])
-            self._inputs.append(_Held(-math.inf, "camera_info", calibration))
+            if is_calibrated(calibration) or STEPS_TOPIC in self.topics:
+                self._inputs.append(_Held(-math.inf, "camera_info", calibration))
+            else:
+                del self.topics["camera_info"]
+        self.notes = [f"Read {name} from {topic}." for name, topic in self.topics.items()]
         self._frames: dict[float, Any] = {}
         self._latest: dict[str, float] = {}
         self._lost = self._damaged = 0
@@ -120,8 +136,11 @@ class BagScript:
             unheard = step and held.name in STAMPED and held.name not in heard
             return not unheard and held.time <= trigger.time
 
-        known = [(held.name, held.message) for held in self._inputs if was_known(held)]
-        self._inputs = deque(
-            (one for one in self._inputs if not was_known(one)), self._inputs.maxlen
-        )
+        known, waiting = [], deque[_Held](maxlen=MOST_INPUTS)
+        for held in self._inputs:
+            if was_known(held):
+                known.append((held.name, held.message))
+            else:
+                waiting.append(held)
+        self._inputs = waiting
         yield Cue(stamp, partial(rgb_of, image), known, step)

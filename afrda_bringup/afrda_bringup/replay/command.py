@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from afrda_bringup.parameter_file import read_parameters
+from afrda_bringup.parameter_file import read_parameters, without_clock
 from afrda_segmentation import Segmenter
 from afrda_segmentation.console import ModelOption, progress
 from afrda_segmentation.files import new_folder, require_unused
@@ -34,13 +34,14 @@ def replay(
 
     require_unused(out)
     given = read_parameters(params) if params else {"segmentation": {}, "povnav": {}}
-    seeing, planning = given["segmentation"], given["povnav"]
-    planning.pop("use_sim_time", None)
+    seeing, planning = given["segmentation"], without_clock(given["povnav"])
     segmenter = Segmenter(model or seeing.get("model") or None, seeing.get("backend", "auto"))
     segmenter.set_navigable(seeing.get("navigable", segmenter.manifest.navigable))
     found = find_recording(recording, topic or camera_info or odom or imu)
     named = {"image": topic, "camera_info": camera_info, "odom": odom, "imu": imu}
     script: Script = BagScript(found.bags, named) if found.bags else FramesOnly(found, fps)
+    if "dry_run" in script.parameters:  # a fact of the recorded drive, which no file can change
+        planning.pop("dry_run", None)
     player = Player(segmenter, script.topics, script.parameters | planning, seeing | planning, fov)
     played = ((cue, player.play(cue)) for cue in progress(script.cues(), "Replaying"))
     with new_folder(out.absolute()) as folder:

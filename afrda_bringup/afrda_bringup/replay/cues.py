@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from afrda_segmentation import InputError
 from afrda_segmentation.images import read_rgb
 from afrda_segmentation.recordings import Recording, frame_rate, video_frames
 from povnav_planner.steps import Step
@@ -42,8 +43,13 @@ class FramesOnly:
         stamp = 0.0
         for video in self._recording.videos:
             rate = frame_rate(video)
-            for rgb in video_frames(video):
-                yield Cue(stamp, rgb.view)
-                stamp += 1 / (rate if rate > 0 else self._rate)
+            try:
+                for rgb in video_frames(video):
+                    yield Cue(stamp, rgb.view)
+                    stamp += 1 / (rate if rate > 0 else self._rate)
+            except InputError as error:
+                if len(self._recording.videos) + len(self._recording.images) == 1:
+                    raise
+                self.notes.append(f"Skipped: {error}.")
         for then, image in zip(itertools.count(stamp, 1 / self._rate), self._recording.images):
             yield Cue(then, partial(read_rgb, image))

@@ -38,6 +38,8 @@ def _as_text(cell: str) -> str:
 def write_outputs(frames: Iterable[tuple[Cue, Played]], manifest: Manifest, out: Path) -> list[str]:
     """Return a summary."""
     states: Counter[str] = Counter()
+    reasons: Counter[str] = Counter()
+    moved = False
     compared = same = readable = 0
     with (
         video.VideoWriter(out / VIDEO_FILE) as film,
@@ -45,7 +47,6 @@ def write_outputs(frames: Iterable[tuple[Cue, Played]], manifest: Manifest, out:
     ):
         table = csv.writer(stream)
         table.writerow(COLUMNS)
-        complaint = "it has no frame"
         for cue, played in frames:
             plan, step = played.plan, cue.recorded
             command = plan.linear, plan.angular
@@ -56,12 +57,15 @@ def write_outputs(frames: Iterable[tuple[Cue, Played]], manifest: Manifest, out:
             )
             film.write(_picture(played, manifest), cue.stamp)
             states[plan.state] += 1
-            readable, complaint = readable + (played.rgb is not None), plan.reason
+            reasons[plan.reason] += 1
+            readable, moved = readable + (played.rgb is not None), moved or any(command)
             if recorded:
                 compared += 1
                 same += np.allclose(command, recorded, rtol=0, atol=SAME_COMMAND)
+    complaint = max(reasons, key=reasons.__getitem__, default="it has no frame")
     if not readable:
         raise InputError(f"nothing could be replayed: {complaint}")
     counts = ", ".join(f"{count} {state}" for state, count in states.most_common())
     agreement = [f"{same} of {compared} commands are as recorded."] if compared else []
-    return [f"{states.total()} frames: {counts}.", *agreement]
+    standstill = [] if moved else [f"It never moved. The commonest reason: {complaint}."]
+    return [f"{states.total()} frames: {counts}.", *standstill, *agreement]

@@ -76,7 +76,7 @@ class Player:
                 raise InputError(reason)
             result = self._segmenter.segment(rgb)
             self._stand_in(rgb, cue.stamp)
-        except (InputError, ValueError) as error:
+        except ValueError as error:
             pilot.veto()
             return Played(Plan(State.WAITING, str(error)), rgb)
         plan = self._inputs.plan(cue.stamp, result.navigability, now)

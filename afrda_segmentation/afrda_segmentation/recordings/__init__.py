@@ -19,6 +19,7 @@ VIDEO_SUFFIXES = {".mp4", ".mov", ".mkv", ".avi", ".webm", ".m4v", ".mts"}
 PACKED_BAGS = (".mcap.zstd", ".db3.zstd")
 LABEL_FOLDERS = {"masks", "labels", "annotations"}
 NOT_FRAMES = ("labels.png", "_mask.png", "_overlay.png")
+RESULT_FOLDERS = ({"replay.mp4", "commands.csv"}, {"demo.mp4", "result.json"})  # by their files
 
 
 class Recording(NamedTuple):
@@ -49,13 +50,25 @@ def video_frames(path: Path) -> Iterator[np.ndarray]:
 
 def _is_frame(image: Path, folder: Path) -> bool:
     folders = {name.lower() for name in image.relative_to(folder).parent.parts}
-    return folders.isdisjoint(LABEL_FOLDERS) and not image.name.endswith(NOT_FRAMES)
+    is_ours = image.name.endswith(NOT_FRAMES) or image.match("ground_grid_*.png")
+    return folders.isdisjoint(LABEL_FOLDERS) and not is_ours
+
+
+def _without_results(files: list[Path]) -> list[Path]:
+    """What replay and the demo have drawn is no camera's view."""
+    present = set(files)
+    drawn = {
+        folder
+        for folder in {file.parent for file in files}
+        if any({folder / name for name in names} <= present for names in RESULT_FOLDERS)
+    }
+    return [file for file in files if file.parent not in drawn or file.suffix in BAG_READERS]
 
 
 def find_recording(path: Path, topic: str | None = None) -> Recording:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
-    files = _in_recorded_order(find_files(path)) if path.is_dir() else [path]
+    files = _in_recorded_order(_without_results(find_files(path))) if path.is_dir() else [path]
     for file in files:
         if file.name.endswith(PACKED_BAGS) and not file.with_suffix("").exists():
             raise InputError(f"{file} is compressed as a whole: unpack it with 'zstd -d' first")
