@@ -13,7 +13,7 @@ WORKDIR /home/robot
 
 COPY --chown=robot . source
 RUN bash -c 'source /opt/ros/jazzy/setup.bash && PIP_NO_CACHE_DIR=1 source/install.sh --tensorrt /home/robot/afrda' \
-    && mkdir -p .cache/afrda
+    && mkdir -p .cache/afrda afrda_bags
 
 ENV HOME=/home/robot NVIDIA_DRIVER_CAPABILITIES=compute,utility
 STOPSIGNAL SIGINT

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>afrda_bringup</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Launch file, demo and command line for driving a Husky by one camera</description>
   <maintainer email="maintainers@example.org">The project's maintainers</maintainer>
   <license>Apache-2.0</license>
@@ -18,6 +18,8 @@
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>ros_gz_bridge</exec_depend>
+  <exec_depend>ros_gz_sim</exec_depend>
   <exec_depend>rviz2</exec_depend>
 
   <export>
