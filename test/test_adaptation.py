@@ -3,6 +3,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import ndimage
 
 from afrda_segmentation import InputError, Segmentation
 from afrda_training.adaptation import consensus
@@ -16,6 +17,7 @@ from afrda_training.adaptation.rare_classes import RareClasses
 from afrda_training.adaptation.self_training import target_terms
 from afrda_training.datasets import ycor
 from afrda_training.datasets.labelled import IGNORED
+from afrda_training.datasets.logs import with_a_log
 from afrda_training.datasets.sources import CheckedSource
 from afrda_training.datasets.strays import with_strays
 from afrda_training.evaluation import Scores
@@ -183,6 +185,19 @@ def test_strays_are_labelled_where_they_are_drawn_and_shadows_are_not(seed):
     assert set(np.unique(relabelled)) <= {1, 4} and (labels == 1).all()
     assert (pasted != rgb).any(axis=2)[relabelled == 4].sum() >= 0.8 * (relabelled == 4).sum() > 0
     assert with_strays(rgb, 6 * labels, [1], 4, np.random.default_rng(seed))[0] is rgb
+
+
+@given(SEEDS, st.integers(0, 63))
+def test_a_log_has_the_grounds_colour_and_is_labelled_where_it_is_drawn(seed, skyline):
+    rng = np.random.default_rng(seed)
+    rgb, labels = np.full((64, 96, 3), (120, 90, 40), np.uint8), np.ones((64, 96), np.uint8)
+    rgb[:skyline], labels[:skyline] = rng.integers((90, 70, 30), (150, 110, 50), (96, 3)), 6
+    pasted, relabelled = with_a_log(rgb, labels, [1], 4, rng)
+    log, changed = relabelled == 4, (pasted != rgb).any(axis=2)
+    assert changed[log].mean() > 0.8 and (relabelled == labels)[~log].all()
+    assert not changed[~ndimage.binary_dilation(log, iterations=3)].any()
+    assert pasted[log].mean(axis=0) == pytest.approx((120, 90, 40), rel=0.7)
+    assert with_a_log(rgb, 6 + 0 * labels, [1], 4, rng)[0] is rgb
 
 
 def test_patches_that_look_alike_share_the_teachers_mean_doubt():

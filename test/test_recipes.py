@@ -33,11 +33,11 @@ def test_an_exponent_without_a_point_is_a_number(tmp_path):
 
 
 def test_the_shipped_recipe_is_the_one_that_the_shipped_model_records(segmenter):
-    recipe, provenance = read_recipe(Path("forest-small")), segmenter.manifest.provenance
-    recorded = Recipe.model_validate(provenance["recipe"])
-    assert (
-        recorded.model_copy(update={"sources": recipe.sources, "target": recipe.target}) == recipe
-    )
+    recipe, provenance = read_recipe(Path("forest-small-logs")), segmenter.manifest.provenance
+    paths = {
+        key: getattr(recipe, key) for key in ("sources", "target", "start_from", "teacher_run")
+    }
+    assert Recipe.model_validate(provenance["recipe"]).model_copy(update=paths) == recipe
     assert provenance["steps"] == recipe.steps
 
 

@@ -12,6 +12,7 @@ from afrda_segmentation import InputError, Segmenter
 from afrda_segmentation.frame_check import FrameCheck
 from afrda_segmentation.images import read_rgb, write_image
 from afrda_segmentation.model_folder import SHIPPED_MODEL
+from afrda_segmentation.segmentation import interpret
 from afrda_training.datasets.ycor import open_split
 
 
@@ -25,6 +26,29 @@ def test_the_shipped_model_meets_its_targets_and_its_record(ycor, afrda, segment
     assert scores["false_navigable"] <= 6
     for name, recorded in segmenter.manifest.scores["ycor/val"].items():
         assert scores[name] == pytest.approx(recorded, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("side", "least", "speck_threshold", "blocks"),
+    [
+        (8, 0.2, 0.05, False),
+        (8, 0.01, 0.05, True),
+        (8, np.nan, 0.05, True),
+        (12, 0.2, 0.05, True),
+        (8, 0.2, None, True),
+    ],
+)
+def test_only_an_island_that_is_small_and_unsure_is_cleared(
+    segmenter, side, least, speck_threshold, blocks
+):
+    manifest = segmenter.manifest.model_copy(update={"speck_threshold": speck_threshold})
+    navigable = np.ones((100, 100), np.float32)
+    navigable[:30], navigable[60 : 60 + side, 40 : 40 + side], navigable[63, 43] = 0.3, 0.3, least
+    probabilities = np.zeros((len(manifest.classes), 100, 100), np.float32)
+    probabilities[manifest.navigable_ids[0]], probabilities[-1] = navigable, 1 - navigable
+    navigability = interpret(probabilities, manifest, (100, 100)).navigability
+    assert not navigability[:30].any()
+    assert (navigability[30:] == 0).sum() == blocks * side**2
 
 
 def test_the_shipped_model_is_small():

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from afrda_training.checkpoint import Checkpoint
 from afrda_training.commands import export, train
 from afrda_training.recipe import read_recipe
 from afrda_training.report.pictures import read_curves
+from afrda_training.report.verdict import Verdict
 from afrda_training.run_folder import Conditions, claimed
 from toy import RECIPE
 
@@ -143,6 +145,32 @@ def test_a_collapsed_model_is_not_handed_over(adapted, adapting, tmp_path):
         export(tmp_path, tmp_path / "model")
     with pytest.raises(InputError, match="no teacher of its own"):
         train(**adapting, teacher=tmp_path, out=tmp_path / "next")
+
+
+def test_a_teacher_that_adapts_from_its_first_step_is_said_to_be_unchecked(
+    adapted, adapting, tmp_path
+):
+    assert "unchecked" not in Verdict.of_run(adapted[0]).validation
+    changes = ["teacher.self_training.source_only_share=0", "teacher.steps=2", "steps=2"]
+    with suppress(InputError):  # so brief a run may well collapse
+        train(**adapting, out=tmp_path / "run", changes=changes)
+    assert "collapse is unchecked" in Verdict.of_run(tmp_path / "run").validation
+
+
+def test_a_run_starts_from_an_earlier_ones_weights(adapted, workspace, tmp_path):
+    earlier, _ = adapted
+    toy = {"recipe": workspace / "toy.yaml", "data_root": workspace}
+    changes = [
+        f"start_from={json.dumps(str(earlier))}",
+        "steps=1",
+        "lr=1e-9",
+        "logs.label=obstacle",
+    ]
+    with pytest.raises(InputError, match="another network"):
+        train(**toy, out=tmp_path / "run", changes=[*changes, "network.afr=false"])
+    train(**toy, out=tmp_path / "run", changes=changes)
+    before, after = (Checkpoint.load(run).build_network() for run in (earlier, tmp_path / "run"))
+    torch.testing.assert_close([*after.parameters()], [*before.parameters()])
 
 
 def test_two_processes_share_their_gradients(adapted, adapting, tmp_path):

@@ -34,19 +34,22 @@ class Manifest(Settings):
     classes: list[SemanticClass] = Field(min_length=2, max_length=255)
     navigable: list[str] = Field(min_length=1)
     threshold: float = Field(gt=0, lt=1)
+    speck_threshold: float | None = Field(default=None, gt=0, lt=1)
     unscored: list[str] = Field(default_factory=list)  # classes that mIoU leaves out
     provenance: dict[str, JsonValue] = Field(default_factory=dict)
     scores: dict[str, dict[str, float]] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _navigable_classes_exist(self) -> Self:
-        if unknown := sorted(set(self.navigable) - set(self.class_names)):
-            raise ValueError(f"navigable names {unknown}, but the classes are {self.class_names}")
+        self._require_classes(self.navigable)
         return self
 
-    def with_navigable(self, names: Sequence[str]) -> Self:
-        if unknown := sorted(set(names) - set(self.class_names)):
+    def _require_classes(self, navigable: Sequence[str]) -> None:
+        if unknown := sorted(set(navigable) - set(self.class_names)):
             raise InputError(f"navigable names {unknown}, but the classes are {self.class_names}")
+
+    def with_navigable(self, names: Sequence[str]) -> Self:
+        self._require_classes(names)
         if not 0 < len(set(names)) < len(self.classes):
             raise InputError("navigable must name some of the classes, but not all")
         return self.model_copy(update={"navigable": list(names)})

@@ -39,7 +39,7 @@ class Pipeline:
             if seen := [image for image, _ in frames.pairs if image.resolve() in trained_on]:
                 raise InputError(f"{seen[0]} is in the source, so it cannot validate the model")
             self._labelled = CheckedSource.of(frames, 1.0).frames
-        self._teacher = self._teacher_folder()
+        self._teacher, self._earlier = self._teacher_folder(), self._earlier_run()
 
     def complete(self, resume: bool) -> Verdict | None:
         """Only the first process has a verdict."""
@@ -57,7 +57,7 @@ class Pipeline:
                 if not recipe.teacher_run:
                     self._train("teacher", recipe.of_teacher(), sources, frames, self._teacher)
                 sources = [*sources, self._taught_source(self._teacher, frames)]
-            self._train("network", recipe, sources, frames, run)
+            self._train("network", recipe, sources, frames, run, self._earlier)
             device = self._accelerator.device
             if self._leads:
                 return hand_over(run, self._teacher, frames, self._labelled, device)
@@ -97,6 +97,17 @@ class Pipeline:
             raise InputError(f"the teacher in {folder} has other classes than the source")
         return folder
 
+    def _earlier_run(self) -> Checkpoint | None:
+        recipe = self._recipe
+        if not recipe.start_from or (self._run / CHECKPOINT_FILE).exists():
+            return None
+        earlier = Checkpoint.load(self._data_root / recipe.start_from.expanduser())
+        if earlier.classes != self._classes:
+            raise InputError(f"start_from: {recipe.start_from} has other classes than the source")
+        if earlier.recipe.network != recipe.network:
+            raise InputError(f"start_from: {recipe.start_from} has another network than this one")
+        return earlier
+
     def _check_stages(self) -> None:
         """What would stop the second network must not wait for the first to be trained."""
         recipe = self._recipe
@@ -108,9 +119,9 @@ class Pipeline:
         for folder, stage in stages.items():
             if stage.feature_distance:
                 anchored_ids(stage.feature_distance, self._classes)
-            if stage.strays:
-                self._classes.blocking_id(stage.strays.label)
-            if not (folder / CHECKPOINT_FILE).exists():
+            for pasted in filter(None, (stage.strays, stage.logs)):
+                self._classes.blocking_id(pasted.label)
+            if not (stage.start_from or (folder / CHECKPOINT_FILE).exists()):
                 network = stage.network
                 build_encoder(
                     network.encoder,
@@ -153,9 +164,10 @@ class Pipeline:
         sources: Sequence[CheckedSource],
         frames: Sequence[Path],
         folder: Path,
+        earlier: Checkpoint | None = None,
     ) -> None:
         accelerator = self._accelerator
-        trainer = Trainer(recipe, sources, frames, folder, accelerator)
+        trainer = Trainer(recipe, sources, frames, folder, accelerator, earlier)
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         with Progress(*columns, disable=not self._leads) as progress:
             task = progress.add_task(title, total=recipe.steps, completed=trainer.step)

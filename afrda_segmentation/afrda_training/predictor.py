@@ -16,6 +16,7 @@ from afrda_training.networks.afrda import Logits
 class Predictor:
     def __init__(self, checkpoint: Checkpoint, device: torch.device) -> None:
         self.manifest, self._device = manifest_of(checkpoint), device
+        self.recipe = checkpoint.recipe
         self._window = checkpoint.recipe.network.input_size
         self._deployed = Deployed(checkpoint.build_network()).to(device).eval()
 

@@ -139,6 +139,7 @@ class Stage(Settings):
     crops: Crops | None = None
     recoloured_share: float = Field(default=0.0, ge=0, le=1)
     strays: Strays | None = None
+    logs: Strays | None = None
     detail_crops: bool = True
     detail_weight: float = Field(default=0.1, ge=0, le=1)
     navigability_weight: float = Field(default=2.0, ge=0)
@@ -167,12 +168,14 @@ class Recipe(Stage):
     labelled_target: Source | None = None
     teacher: Stage | None = None
     teacher_run: Path | None = None
+    start_from: Path | None = None
     distilled_share: float = Field(default=0.5, gt=0, lt=1)
     teacher_threshold: float = Field(default=0.5, gt=0, lt=1)
     consensus: Consensus | None = None
     encoder_weights: Path | None = None
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     threshold: float = Field(default=0.5, gt=0, lt=1)
+    speck_threshold: float | None = Field(default=None, gt=0, lt=1)
     unscored: list[str] = Field(default_factory=list)
     checkpoint_every: int = Field(default=100, ge=1)
     seed: int = Field(default=0, ge=0, lt=2**32)
@@ -193,7 +196,8 @@ class Recipe(Stage):
     def of_teacher(self) -> "Recipe":
         assert self.teacher
         target = self.target if self.teacher.self_training else Target()
-        return self.model_copy(update={**dict(self.teacher), "teacher": None, "target": target})
+        own = {"teacher": None, "teacher_run": None, "start_from": None, "target": target}
+        return self.model_copy(update=dict(self.teacher) | own)
 
 
 def _merged(base: Any, changes: Any) -> Any:

@@ -54,7 +54,9 @@ class Trainer:
         target: Sequence[Path],
         folder: Path,
         accelerator: Accelerator,
+        earlier: Checkpoint | None = None,
     ) -> None:
+        """A new run starts from the `earlier` run's network, if there is one."""
         self.recipe, self._folder, self._accelerator = recipe, folder, accelerator
         self._classes = sources[0].frames.classes
         saved = Checkpoint.load(folder) if (folder / CHECKPOINT_FILE).exists() else None
@@ -63,8 +65,8 @@ class Trainer:
         self.step = saved.step if saved else 0
         torch.manual_seed(recipe.seed)
         self._network = (
-            saved.build_network()
-            if saved
+            start.build_network()
+            if (start := saved or earlier)
             else Afrda(recipe.network, len(self._classes.classes), recipe.encoder_weights)
         )
         self._network.to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]

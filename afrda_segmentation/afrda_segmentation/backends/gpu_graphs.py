@@ -66,10 +66,10 @@ def input_graph(size: tuple[int, int], manifest: Manifest) -> onnx.ModelProto:
 def decision_graph(
     shape: tuple[int, ...], size: tuple[int, int], manifest: Manifest
 ) -> onnx.ModelProto:
-    """Probabilities of this shape to bytes: planes of navigability, classes and confidence."""
+    """Probabilities to planes of bytes: navigability, classes, confidence and the navigable sum."""
     navigable = np.isin(manifest.class_names, manifest.navigable).astype(float).tolist()
     return onnx.parser.parse_model(f"""{HEADER}
-        decision (float{list(shape)} probabilities) => (uint8[1, 3, {size[1]}, {size[0]}] result)
+        decision (float{list(shape)} probabilities) => (uint8[1, 4, {size[1]}, {size[0]}] result)
         <
             float[1, {len(navigable)}, 1, 1] is_navigable = {{{str(navigable)[1:-1]}}},
             float[1, 1, 1, 1] threshold = {{{manifest.threshold:.9e}}},
@@ -91,6 +91,7 @@ def decision_graph(
             scaled = Mul(largest, full)
             {_resize("confidence", "scaled", size, 1, "linear")}
 
-            planes = Concat<axis = 1>(navigability, classes, confidence)
+            sum_in_bytes = Mul(navigable, full)
+            planes = Concat<axis = 1>(navigability, classes, confidence, sum_in_bytes)
             result = Cast<to = {onnx.TensorProto.UINT8}>(planes)
         }}""")

@@ -11,7 +11,7 @@ from afrda_segmentation.backends.engines import EngineBuilder, cached_engine
 from afrda_segmentation.errors import BackendError
 from afrda_segmentation.images import resize_for_network
 from afrda_segmentation.model_folder import Manifest
-from afrda_segmentation.segmentation import Segmentation, interpret
+from afrda_segmentation.segmentation import Segmentation, clear_unsure_specks, interpret
 
 RESIZING_TOLERANCE = 3.0  # grey levels
 LEAST_AGREEMENT = 0.999
@@ -77,8 +77,13 @@ class TensorRtBackend:
             self._prepare(rgb, size)
         self._frame.host[0] = rgb
         self._replay.run()
-        navigability, classes, confidence = self._result.host[0]
-        return Segmentation(navigability.copy(), classes.copy(), confidence / np.float32(255))
+        return self._finished()
+
+    def _finished(self) -> Segmentation:
+        navigability, classes, confidence, navigable = self._result.host[0].copy()
+        if sure := self._manifest.speck_threshold:
+            clear_unsure_specks(navigability, navigable, 255 * sure)
+        return Segmentation(navigability, classes, confidence / np.float32(255))
 
     def decide_by(self, manifest: Manifest) -> None:
         self._manifest, self._size = manifest, None  # the decision is part of an engine
@@ -87,7 +92,7 @@ class TensorRtBackend:
         """Build what depends on the frame's size, and check it against the CPU on this frame."""
         engines, manifest, self._size = self._engines, self._manifest, None
         self._frame = Buffer(self._gpu, (1, *rgb.shape), np.uint8)
-        self._result = Buffer(self._gpu, (1, 3, *rgb.shape[:2]), np.uint8)
+        self._result = Buffer(self._gpu, (1, 4, *rgb.shape[:2]), np.uint8)
         decision = gpu_graphs.decision_graph(self._output.host.shape, size, manifest)
         self._stages = [
             _Stage(engines, gpu_graphs.input_graph(size, manifest), self._frame, self._input),
@@ -102,7 +107,7 @@ class TensorRtBackend:
         decided = interpret(self._output.fetch()[0], manifest, size).navigability
         if not (
             np.allclose(self._input.fetch()[0], resized, atol=RESIZING_TOLERANCE)
-            and (self._result.host[0, 0] == decided).mean() >= LEAST_AGREEMENT
+            and (self._finished().navigability == decided).mean() >= LEAST_AGREEMENT
         ):
             raise BackendError(f"TensorRT and the CPU disagree on a {size[0]}×{size[1]} frame")
         self._size = size

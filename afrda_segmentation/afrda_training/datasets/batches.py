@@ -12,6 +12,7 @@ from afrda_segmentation.images import read_rgb, resize_for_network
 from afrda_training.adaptation.rare_classes import RareClasses
 from afrda_training.datasets.augmentation import View, random_light, recoloured
 from afrda_training.datasets.labelled import IGNORED
+from afrda_training.datasets.logs import with_a_log
 from afrda_training.datasets.sources import CheckedSource
 from afrda_training.datasets.strays import with_strays
 from afrda_training.recipe import Stage
@@ -67,12 +68,12 @@ class LabelledBatches:
         self, rgb: np.ndarray, labels: np.ndarray, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
         stage, classes = self._stage, self._sources[0].frames.classes
-        if stage.strays:
-            # Without augmentation a frame always gets the same ones, so its features can be kept.
-            chance = rng if stage.augment else np.random.default_rng(zlib.crc32(rgb.tobytes()))
-            if chance.random() < stage.strays.share:
-                stray_id = classes.blocking_id(stage.strays.label)
-                rgb, labels = with_strays(rgb, labels, classes.navigable_ids, stray_id, chance)
+        # Without augmentation a frame always gets the same ones, so its features can be kept.
+        chance = rng if stage.augment else np.random.default_rng(zlib.crc32(rgb.tobytes()))
+        for pasted, paste in ((stage.logs, with_a_log), (stage.strays, with_strays)):
+            if pasted and chance.random() < pasted.share:
+                label = classes.blocking_id(pasted.label)
+                rgb, labels = paste(rgb, labels, classes.navigable_ids, label, chance)
         if stage.recoloured_share and rng.random() < stage.recoloured_share:
             rgb = recoloured(rgb, rng)
         return random_light(rgb, rng) if stage.augment and not stage.crops else rgb, labels

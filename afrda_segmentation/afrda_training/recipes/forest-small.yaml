@@ -1,7 +1,7 @@
-# The shipped model: from YCOR to Gazebo frames whose labels it never opens.
+# The shipped model's first stage: from YCOR to Gazebo frames whose labels it never opens.
 format_version: 1
 sources: [{root: data/ycor, split: train}]
-target: {path: data/gazebo/train, max_frames: 600}
+target: {path: data/gazebo/train, max_frames: 768}
 teacher:
   network: {encoder: dinov2-small, frozen: true, input_width: 448, input_height: 256}
   steps: 500
@@ -18,7 +18,7 @@ teacher_threshold: 0.7
 consensus: {}
 distilled_share: 0.375
 network: {encoder: mobilenetv3_large_100.ra_in1k, input_width: 384, input_height: 256}
-steps: 3000
+steps: 4500
 batch_size: 8
 recoloured_share: 0.25
 strays: {label: obstacle, share: 0.3}

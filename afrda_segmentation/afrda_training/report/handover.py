@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import jinja2
@@ -26,6 +26,7 @@ from afrda_training.report.verdict import VERDICT_FILE, Verdict
 
 COMPARED_FRAMES, SHOWN_FRAMES = 48, 6
 SHIPPED, BEFORE, AFTER = "shipped model", "before", "after"
+UNCHECKED = "With source_only_share at 0 there is no unadapted network, so collapse is unchecked."
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,13 @@ def _before(run: Path, teacher: Path | None, device: torch.device) -> Model | No
         if teacher or name == UNADAPTED_FILE
         else None
     )
+
+
+def _adapted_from_the_start(before: Model | None) -> bool:
+    if not isinstance(before, Predictor):
+        return before is None
+    self_training = before.recipe.self_training
+    return self_training is not None and not self_training.source_only_share
 
 
 def _shifts(before: Model, after: Model, frames: Sequence[Path]) -> list[ClassShift]:
@@ -98,9 +106,8 @@ def _write_report(
     shifts = _shifts(before, after, frames) if before else []
     scored = {name: _scored(model, labelled) for name, model in models.items()} if labelled else {}
     verdict = _verdict(shifts, scored, len(labelled or ()))
-    if frames and not before:
-        unchecked = "With source_only_share at 0 there is no 'before', so collapse is unchecked."
-        verdict = Verdict([], f"{verdict.validation} {unchecked}")
+    if frames and _adapted_from_the_start(before):
+        verdict = replace(verdict, validation=f"{verdict.validation} {UNCHECKED}")
     findings = {
         **asdict(verdict),
         "classes": [asdict(shift) | {"collapsed": shift.collapsed} for shift in shifts],

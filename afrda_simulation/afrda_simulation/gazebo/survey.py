@@ -15,21 +15,24 @@ from afrda_simulation.gazebo.server import Lockstep, server_command
 from afrda_simulation.gazebo.world import write_world
 
 RGB_TOPIC, LABEL_TOPIC = "/rig/rgb", "/rig/truth/labels_map"
-CLOSE_UP_SHARE = 0.6
+CLOSE_UP_SHARE, TRAIL_SHARE = 0.5, 0.25
 
 
 def _random_viewpoint(forest: Forest, rng: np.random.Generator) -> tuple[np.ndarray, float]:
-    """Mostly close to an obstacle and facing it, since those views decide collisions."""
+    """Mostly facing an obstacle from close by, or on the trail, whose verge can look like one."""
     low, high = np.add(forest.bounds[:2], 4), np.subtract(forest.bounds[2:], 4)
     while True:
-        spot, yaw = rng.uniform(low, high), rng.uniform(-math.pi, math.pi)
-        if rng.random() < CLOSE_UP_SHARE:
+        spot, yaw, choice = rng.uniform(low, high), rng.uniform(-math.pi, math.pi), rng.random()
+        if choice < CLOSE_UP_SHARE:
             kind = rng.choice(sorted({one.kind for one in forest.obstacles}))
             of_kind = [one for one in forest.obstacles if one.kind == kind]
             target = of_kind[rng.integers(len(of_kind))]
             reach = target.radius + rng.uniform(0.3, 2.8)
             spot = (target.x, target.y) - reach * np.array([math.cos(yaw), math.sin(yaw)])
             yaw += rng.uniform(-0.6, 0.6)
+        elif choice < CLOSE_UP_SHARE + TRAIL_SHARE:
+            # The nearest ground in view is about a metre ahead.
+            spot[1] = forest.trail.y_at(spot[0]) + rng.normal(0, 0.4) - math.sin(yaw)
         if (low < spot).all() and (spot < high).all() and forest.obstacles.clearance(spot) > 0.25:
             return spot, yaw
 
