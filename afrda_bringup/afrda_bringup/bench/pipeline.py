@@ -49,7 +49,7 @@ class Load:
 def _frames(size: tuple[int, int]) -> list[Image]:
     """Open forest floor in perspective, so that the planner drives."""
     grassy = replace(PALETTES[Look.SUMMER], grassiness=(0.5, 0.5))
-    floor = forest_floor(np.random.default_rng(0), grassy, size=1024).astype(np.uint8)
+    floor = forest_floor(np.random.default_rng(0), grassy)[:1024, :1024].astype(np.uint8)
     in_view = np.array([(0, 0), (1, 0), (0.7, 1), (0.3, 1)]) * len(floor)
     corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size
     warp = cv2.getPerspectiveTransform(in_view.astype(np.float32), corners.astype(np.float32))
