@@ -69,7 +69,8 @@ class LabelledBatches:
     ) -> tuple[np.ndarray, np.ndarray]:
         stage, classes = self._stage, self._sources[0].frames.classes
         # Without augmentation a frame always gets the same ones, so its features can be kept.
-        chance = rng if stage.augment else np.random.default_rng(zlib.crc32(rgb.tobytes()))
+        repeats = (stage.logs or stage.strays) and not stage.augment
+        chance = np.random.default_rng(zlib.crc32(rgb.tobytes())) if repeats else rng
         for pasted, paste in ((stage.logs, with_a_log), (stage.strays, with_strays)):
             if pasted and chance.random() < pasted.share:
                 label = classes.blocking_id(pasted.label)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from afrda_training.datasets.labelled import IGNORED
+from afrda_training.datasets.strays import smooth_noise
 
 GIRTHS = (0.04, 0.25)  # of the frame's height
 FELLED_SHARE = 0.6
@@ -31,18 +32,13 @@ def _felled_bark(
     return bark / cv2.GaussianBlur(bark, (0, 0), rng.uniform(4, 12))  # without its light and shade
 
 
-def _noise(rng: Generator, shape: tuple[int, ...], feature: tuple[float, float]) -> np.ndarray:
-    cells = np.ceil(np.divide(shape[:2], feature)).astype(int)
-    return cv2.resize(rng.standard_normal((*cells, *shape[2:]), np.float32), (shape[1], shape[0]))
-
-
 def _drawn_bark(shape: tuple[int, int], rng: Generator) -> np.ndarray:
     girth = shape[0]
     fibre = rng.uniform(0.8, 1.5 + girth / 25)
-    grain = _noise(rng, shape, (fibre, fibre * rng.uniform(3, 10)))
+    grain = smooth_noise(rng, shape, (fibre, fibre * rng.uniform(3, 10)))
     if rng.random() < 0.5:
         grain = 2.5 * np.minimum(np.abs(grain), 0.8) - 1.2  # furrowed
-    stains = 1 + rng.uniform(0, 0.15) * _noise(rng, (*shape, 3), (girth / 3, girth / 1.5))
+    stains = 1 + rng.uniform(0, 0.15) * smooth_noise(rng, (*shape, 3), (girth / 3, girth / 1.5))
     return (1 + rng.uniform(0.1, 0.35) * grain)[..., None] * stains
 
 

@@ -33,11 +33,18 @@ def _cover(outline: np.ndarray, shape: tuple[int, ...], softness: float) -> np.n
     return cv2.GaussianBlur(filled, (0, 0), softness)
 
 
+def smooth_noise(
+    rng: Generator, shape: tuple[int, ...], feature: tuple[float, float]
+) -> np.ndarray:
+    """Its features are about this many rows by columns."""
+    cells = np.ceil(np.divide(shape[:2], feature)).astype(int)
+    return cv2.resize(rng.standard_normal((*cells, *shape[2:]), np.float32), (shape[1], shape[0]))
+
+
 def _surface(rgb: np.ndarray, ground_colour: np.ndarray, rng: Generator) -> np.ndarray:
     """Streaked or mottled, and often in the ground's own colour."""
-    height, width = rgb.shape[:2]
-    cells = np.ceil((width, height) / np.exp(rng.uniform(0.5, 3.0, 2))).astype(int)
-    grain = cv2.resize(rng.standard_normal(cells[::-1], np.float32), (width, height))
+    across, down = np.exp(rng.uniform(0.5, 3.0, 2))
+    grain = smooth_noise(rng, rgb.shape[:2], (down, across))
     colours = ground_colour, np.full(3, rng.uniform(30, 170)), rng.uniform(10, 220, 3)
     colour = colours[rng.choice(3, p=(0.5, 0.25, 0.25))] * rng.uniform(0.5, 1.15)
     return (1 + rng.uniform(0.02, 0.3) * grain)[..., None] * (colour * rng.uniform(0.85, 1.15, 3))
