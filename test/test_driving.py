@@ -101,7 +101,8 @@ def test_the_robot_waits_for_someone_crossing_and_does_not_turn_after_them():
         person = Obstacle(Kind.PERSON, 5, 3.5 - 0.8 * simulation.time, 0.25)
         simulation.mission = replace(simulation.mission, obstacles=Obstacles([person]))
         reasons.add(plan.reason)
-    assert plan.state is State.ARRIVED and "giving way to someone who is crossing" in reasons
+    assert plan.state is State.ARRIVED
+    assert "giving way to something that seems to be crossing" in reasons
     assert simulation.least_gap > 0.8
     assert max(abs(pose.y) for pose in simulation.track) < 0.3
 

@@ -20,7 +20,7 @@ STANDING = 0.03  # m/s and rad/s
 UNEVEN_MARGIN = 0.3
 METRES_PER_FRAME = 0.15  # so that a slow camera or model slows the robot
 LONGEST_GIVING_WAY = 15.0  # seconds in one place
-GIVING_WAY = "giving way to someone who is crossing"
+GIVING_WAY = "giving way to something that seems to be crossing"
 
 
 class Leg:
