@@ -167,9 +167,9 @@ class Camera:
         mount = self.tilt.rotation() @ pan @ Tilt(self.roll, self.pitch).rotation()
         return np.array([(0, -1, 0), (0, 0, -1), (1, 0, 0)]) @ mount.T
 
-    def project(self, ground: ArrayLike) -> np.ndarray:
+    def project(self, points: ArrayLike) -> np.ndarray:
         """The pixels of (x, y) ground points or (x, y, z) points; NaN where the lens cannot see."""
-        points, axes = np.asarray(ground, float), self.optical_axes
+        points, axes = np.asarray(points, float), self.optical_axes
         size = points.shape[-1]
         turned = axes[:, :size] @ points.reshape(-1, size).T
         right, down, depth = turned - (axes @ self.position)[:, None]

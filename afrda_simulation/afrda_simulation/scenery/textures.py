@@ -56,7 +56,8 @@ def _blend(under: np.ndarray, over: np.ndarray | Colour, share: np.ndarray) -> n
     return under + share[..., None] * (np.asarray(over, np.float32) - under)
 
 
-def forest_floor(rng: Generator, palette: Palette, size: int = 2048) -> np.ndarray:
+def forest_floor(rng: Generator, palette: Palette) -> np.ndarray:
+    size = 2048  # the counts below are for this size
     grassy = _step(noise(rng, size, 300) + rng.uniform(*palette.grassiness), 1.5)
     image = _blend(_mottled(rng, size, (78, 60, 42), 0.1), palette.turf, 0.8 * grassy)
     _strew(rng, image, palette.litter, 60_000, (9, 4), 1.08 - grassy)
