@@ -1,11 +1,13 @@
 """Each fault that the doctor names, provoked on running nodes."""
 
+import itertools
 import sys
+import time
 
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped, Twist
-from sensor_msgs.msg import Image, Imu
+from sensor_msgs.msg import CameraInfo, Image, Imu
 
 from afrda_segmentation.images import read_rgb
 from mock_husky import LENS
@@ -13,15 +15,20 @@ from povnav_planner import Robot
 from povnav_planner.drawing import HOG
 
 
-def consult(husky):
+def report(husky, seconds=3, meanwhile=None):
     husky.run_until(lambda: husky.status() and husky.status("segmentation"))
     picture = husky.folder / "grid.png"
     picture.unlink(missing_ok=True)
-    status, output = husky.finish(husky.spawn("doctor", "--seconds", 3, "--picture", picture))
+    doctor = husky.spawn("doctor", "--seconds", seconds, "--picture", picture)
+    status, output = husky.finish(doctor, meanwhile)
     assert "Traceback" not in output
-    faults = [line for line in output.splitlines() if line.startswith("- ")]
-    assert status == bool(faults)
-    return faults
+    assert status == ("\n- " in output)
+    return output
+
+
+def consult(husky, seconds=3, meanwhile=None):
+    lines = report(husky, seconds, meanwhile).splitlines()
+    return [line for line in lines if line.startswith("- ")]
 
 
 def assert_names(faults, *expected):
@@ -87,6 +94,56 @@ def test_slow_inference_is_named(make_husky):
     husky.run_until(lambda: "stopped" in husky.status() or "stale" in husky.status())
     assert "slow inference" in "".join(consult(husky))
     segmentation.kill()
+
+
+@pytest.mark.parametrize(
+    ("stream", "words"), [("image", "frames are too rare"), ("odom", "times: odometry stopped")]
+)
+def test_an_input_that_comes_and_goes_is_named(make_husky, stream, words):
+    husky = make_husky()
+    husky.best_effort.add(stream)
+    husky.launch()
+    husky.await_ready()
+    silences = itertools.cycle([{stream}] * 5 + [set()] * 5)
+
+    def stutter():
+        husky.silent = next(silences)
+        husky.tick()
+
+    output = report(husky, 10, stutter)
+    assert ("best effort" in output) == (stream == "image")
+    assert words in output or "slow inference" in output, output
+
+
+def test_a_camera_that_dies_is_not_blamed_on_segmentation(make_husky):
+    husky = make_husky()
+    husky.launch()
+    husky.await_ready()
+    camera, ticks = husky.publisher("image", Image), itertools.count()
+
+    def die_once_the_doctor_has_frames():
+        if camera.get_subscription_count() > 1 and next(ticks) == 10:
+            husky.silent = {"image"}
+        husky.tick()
+
+    faults = consult(husky, 8, die_once_the_doctor_has_frames)
+    assert_names(faults, "some came a moment ago")
+
+
+def test_a_short_consultation_waits_for_a_stream_that_is_slow_to_start(make_husky):
+    husky = make_husky()
+    husky.launch()
+    husky.await_ready()
+    calibration, subscribed_at = husky.publisher("camera_info", CameraInfo), time.monotonic()
+
+    def answer_late():
+        nonlocal subscribed_at
+        if calibration.get_subscription_count() < 2:
+            subscribed_at = time.monotonic()
+        husky.silent = {"camera_info"} if time.monotonic() < subscribed_at + 1.5 else set()
+        husky.tick()
+
+    assert_names(consult(husky, 1, answer_late))
 
 
 def test_a_covered_lens_and_a_missing_mount_are_named(make_husky):

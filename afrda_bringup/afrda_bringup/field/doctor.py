@@ -41,10 +41,10 @@ def examine(namespace: str | None, seconds: float, picture: Path | None) -> bool
     rclpy.init(args=[])
     try:
         seen = Examination(Robot(namespace), seconds)
-        faults, notes, grid = findings(seen), remarks(seen), _grid_picture(seen)
+        faults, notes, grid = findings(seen), [*remarks(seen)], _grid_picture(seen)
     finally:
         rclpy.try_shutdown()
-    print(f"Listened to {seen.robot.namespace} for {seconds:g} s.")
+    print(f"Listened to {seen.robot.namespace} for {seen.duration:g} s.")
     print("\n".join(f"- {fault}" for fault in faults) or "Nothing is wrong.", *notes, sep="\n")
     if grid is not None:
         write_image(picture, grid)

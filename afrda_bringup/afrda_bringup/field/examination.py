@@ -19,6 +19,8 @@ STREAMS: dict[str, tuple[str, list[type]]] = {
     "odometry": ("povnav", [Odometry]),
 }
 FLOWING = 1.0  # seconds since the last message
+SILENT = 5.0  # seconds; on a busy computer, a new subscriber waits that long for its first message
+ROUND = 0.5
 
 
 class Examination:
@@ -28,6 +30,7 @@ class Examination:
         self.latest: dict[str, Any] = {}
         self.ages: dict[str, list[float]] = defaultdict(list)  # by the planner's clock
         self.milliseconds: list[float] = []
+        self.hindrances: list[str] = []  # one for each of the planner's reports
         self._heard_at: dict[str, float] = {}
         robot.listen(DISCOVERY_TIMEOUT, self._finds_streams)
         robot.on_status = self._on_status
@@ -35,10 +38,12 @@ class Examination:
             MatchedSubscription(robot.node, topic, STREAMS[name][1], partial(self._keep, name))
             for name, topic in self.topics.items()
         ]
-        for _ in range(round(2 * duration)):
+        self.duration = 0.0
+        while self.duration < (duration if self._has_heard_all() else max(duration, SILENT)):
             for subscription in subscriptions:
                 subscription.match()
-            robot.listen(0.5)
+            robot.listen(ROUND)
+            self.duration += ROUND
 
     def endpoints(self, node: str, published: bool) -> dict[str, list[str]]:
         """A node's topics and their types. Empty if it is not running."""
@@ -61,6 +66,9 @@ class Examination:
                     self.topics[name] = topic
         return len(self.topics) == len(STREAMS)
 
+    def _has_heard_all(self) -> bool:
+        return self.latest.keys() == STREAMS.keys() and bool(self.milliseconds and self.hindrances)
+
     def _keep(self, name: str, message: Any) -> None:
         self.latest[name], self._heard_at[name] = message, time.monotonic()
 
@@ -68,6 +76,7 @@ class Examination:
         if name == "segmentation":
             self.milliseconds.append(float(self.robot.statuses[name]["milliseconds"]))
         elif name == "povnav":
+            self.hindrances.append(self.robot.statuses[name]["hindrance"])
             for stream in ("frames", "odometry"):
                 if time.monotonic() - self._heard_at.get(stream, -FLOWING) < FLOWING:
                     self.ages[stream].append(seconds(header) - seconds(self.latest[stream].header))

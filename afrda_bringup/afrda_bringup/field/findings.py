@@ -2,21 +2,23 @@
 
 import itertools
 import statistics
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from rclpy.qos import QoSCompatibility, qos_check_compatible
+from rclpy.qos import QoSCompatibility, ReliabilityPolicy, qos_check_compatible
 
 from afrda_bringup.field.examination import Examination
 from afrda_bringup.parameter_file import NODES
 from povnav_planner.inputs import TWISTS, camera_of
 from povnav_planner.options import Options
-from povnav_planner.pilot import MAX_LEAD
+from povnav_planner.pilot import IMAGES, MAX_LEAD
 
 OLDEST_MESSAGE = 0.3  # seconds; segmenting takes the rest of what the planner tolerates
 SLOW_MILLISECONDS = 100
+FEWEST_GAPS = 2  # one can come of the doctor's own subscribing
 ANY_MOUNT = {"x": 0.0, "y": 0.0, "z": 1.0, "pitch": 0.0}
-BOOL, IMU = "std_msgs/msg/Bool", "sensor_msgs/msg/Imu"
+BOOL, IMU, IMAGE = "std_msgs/msg/Bool", "sensor_msgs/msg/Imu", "sensor_msgs/msg/Image"
 STREAM_ARGUMENTS = {"frames": "image", "calibration": "camera_info"}
 
 
@@ -70,7 +72,11 @@ def _camera(seen: Examination) -> Iterator[str]:
         except ValueError as error:
             yield f"no calibration on {seen.topics['calibration']}: {error}"
     said = seen.robot.statuses.get("segmentation", {}).get("message", "segmenting")
-    if "frames" in seen.latest and said != "segmenting":
+    if "frames" not in seen.latest or said == "segmenting":
+        return
+    if said.startswith("no frames"):
+        yield f"{said}, though some came a moment ago"
+    else:
         yield f"segmentation refuses the frames: {said}"
 
 
@@ -145,6 +151,15 @@ def _timing(seen: Examination) -> Iterator[str]:
         )
 
 
+def _gaps(seen: Examination) -> Iterator[str]:
+    """An input that comes and goes may well be there at the moment when the listening ends."""
+    onsets = [now for before, now in itertools.pairwise(seen.hindrances) if now and not before]
+    for cause, count in Counter(onsets).items():
+        if count >= FEWEST_GAPS:
+            meaning = ", so frames are too rare or are lost" if cause == f"{IMAGES} stopped" else ""
+            yield f"the planner would have stopped {count} times: {cause}{meaning}"
+
+
 def findings(seen: Examination) -> list[str]:
     checks = (_silences, _safety_inputs, _camera, _mismatches, _commands, _timing)
     found = list(dict.fromkeys(finding for check in checks for finding in check(seen)))
@@ -152,12 +167,21 @@ def findings(seen: Examination) -> list[str]:
     if status is None:
         return [*found, "the planner publishes no diagnostics: it has hung"]
     hindrance = status["hindrance"]
+    found = found or [*_gaps(seen)]
     return found or ([f"the planner would not move: {hindrance}"] if hindrance else [])
 
 
-def remarks(seen: Examination) -> list[str]:
-    """What is no fault, but should be known."""
-    topic = seen.planner_input(IMU)
-    if topic != seen.robot.topic("imu") or seen.robot.node.count_publishers(topic):
-        return []
-    return [f"No IMU is in use, so there is no tilt stop{_alternatives(seen, topic, 'imu')}"]
+def remarks(seen: Examination) -> Iterator[str]:
+    """What need be no fault, but should be known."""
+    node, imu = seen.robot.node, seen.planner_input(IMU)
+    if imu == seen.robot.topic("imu") and not node.count_publishers(imu):
+        yield f"No IMU is in use, so there is no tilt stop{_alternatives(seen, imu, 'imu')}"
+    frames = seen.topics.get("frames")
+    if frames and any(
+        one.topic_type == IMAGE and one.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT
+        for one in node.get_publishers_info_by_topic(frames)
+    ):
+        yield (
+            "The camera publishes raw frames best effort, which can lose most of them. "
+            "Make it reliable, or name a compressed topic with image:="
+        )
