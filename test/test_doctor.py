@@ -1,6 +1,7 @@
 """Each fault that the doctor names, provoked on running nodes."""
 
 import itertools
+import signal
 import sys
 import time
 
@@ -128,6 +129,16 @@ def test_a_camera_that_dies_is_not_blamed_on_segmentation(make_husky):
 
     faults = consult(husky, 8, die_once_the_doctor_has_frames)
     assert_names(faults, "some came a moment ago")
+
+
+def test_an_ended_segmentation_and_a_mute_publisher_are_named(make_husky):
+    husky = make_husky()
+    husky.launch()
+    husky.await_ready()
+    husky.silent = {"camera_info"}
+    husky.processes.running["segmentation"].send_signal(signal.SIGINT)
+    husky.processes.running["segmentation"].wait()
+    assert_names(consult(husky), "no segmentation node runs", "but nothing arrives")
 
 
 def test_a_short_consultation_waits_for_a_stream_that_is_slow_to_start(make_husky):

@@ -19,7 +19,7 @@ STREAMS: dict[str, tuple[str, list[type]]] = {
     "odometry": ("povnav", [Odometry]),
 }
 FLOWING = 1.0  # seconds since the last message
-SILENT = 5.0  # seconds; on a busy computer, a new subscriber waits that long for its first message
+SILENT = 5.0  # seconds; on a busy computer, a new subscriber's first message can be late
 ROUND = 0.5
 
 
