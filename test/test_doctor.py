@@ -71,9 +71,11 @@ def test_mismatches_a_rival_and_a_bad_camera_are_named(make_husky, dry_run, lag,
     husky.best_effort.add("goal_pose")
     husky.publisher("goal_pose", PoseStamped)
     husky.publisher("cmd_vel", Twist)
+    husky.publisher("waypoints", PoseStamped)
     husky.launch(dry_run=dry_run)
     faults = consult(husky)
-    assert_names(faults, "QoS mismatch", "Twist-type", "second publisher", "uncalibrated", "skew")
+    mismatches = "QoS mismatch", "Twist-type", "takes nav_msgs/msg/Path"
+    assert_names(faults, *mismatches, "second publisher", "uncalibrated", "skew")
     assert "stamped:=false" in "".join(faults) and f" s {side}" in "".join(faults)
 
 
@@ -139,6 +141,26 @@ def test_an_ended_segmentation_and_a_mute_publisher_are_named(make_husky):
     husky.processes.running["segmentation"].send_signal(signal.SIGINT)
     husky.processes.running["segmentation"].wait()
     assert_names(consult(husky), "no segmentation node runs", "but nothing arrives")
+
+
+@pytest.mark.parametrize(
+    ("number", "words"), [(signal.SIGINT, "has stopped"), (signal.SIGSTOP, "has hung")]
+)
+def test_a_planner_that_ends_or_hangs_meanwhile_is_named(make_husky, number, words):
+    husky = make_husky()
+    husky.launch()
+    husky.await_ready()
+    planner, camera = husky.processes.running["povnav"], husky.publisher("image", Image)
+    ticks = itertools.count()
+
+    def fail_once_the_doctor_listens():
+        if camera.get_subscription_count() > 1 and next(ticks) == 10:
+            planner.send_signal(number)
+        husky.tick()
+
+    faults = consult(husky, 9, fail_once_the_doctor_listens)
+    planner.kill()
+    assert words in "".join(faults), faults
 
 
 def test_a_short_consultation_waits_for_a_stream_that_is_slow_to_start(make_husky):

@@ -20,6 +20,7 @@ STREAMS: dict[str, tuple[str, list[type]]] = {
 }
 FLOWING = 1.0  # seconds since the last message
 SILENT = 5.0  # seconds; on a busy computer, a new subscriber's first message can be late
+HUNG = 3.0  # seconds without a report from the planner
 ROUND = 0.5
 
 
@@ -66,6 +67,10 @@ class Examination:
                     self.topics[name] = topic
         return len(self.topics) == len(STREAMS)
 
+    @property
+    def planner_reports(self) -> bool:
+        return time.monotonic() - self._heard_at.get("povnav", -HUNG) < HUNG
+
     def _has_heard_all(self) -> bool:
         return self.latest.keys() == STREAMS.keys() and bool(self.milliseconds and self.hindrances)
 
@@ -76,6 +81,7 @@ class Examination:
         if name == "segmentation":
             self.milliseconds.append(float(self.robot.statuses[name]["milliseconds"]))
         elif name == "povnav":
+            self._heard_at[name] = time.monotonic()
             self.hindrances.append(self.robot.statuses[name]["hindrance"])
             for stream in ("frames", "odometry"):
                 if time.monotonic() - self._heard_at.get(stream, -FLOWING) < FLOWING:

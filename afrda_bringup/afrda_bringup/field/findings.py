@@ -163,10 +163,9 @@ def _gaps(seen: Examination) -> Iterator[str]:
 def findings(seen: Examination) -> list[str]:
     checks = (_silences, _safety_inputs, _camera, _mismatches, _commands, _timing)
     found = list(dict.fromkeys(finding for check in checks for finding in check(seen)))
-    status = seen.robot.statuses.get("povnav")
-    if status is None:
-        return [*found, "the planner publishes no diagnostics: it has hung"]
-    hindrance = status["hindrance"]
+    if not seen.planner_reports:
+        return [*found, "the planner publishes no diagnostics: it has hung or ended"]
+    hindrance = seen.hindrances[-1]
     found = found or [*_gaps(seen)]
     return found or ([f"the planner would not move: {hindrance}"] if hindrance else [])
 
