@@ -32,6 +32,18 @@ def consult(husky, seconds=3, meanwhile=None):
     return [line for line in lines if line.startswith("- ")]
 
 
+def once_the_doctor_listens(husky, mishap):
+    """A tick that causes the mishap ten frames after the doctor has subscribed to the camera."""
+    camera, ticks = husky.publisher("image", Image), itertools.count()
+
+    def tick():
+        if camera.get_subscription_count() > 1 and next(ticks) == 10:
+            mishap()
+        husky.tick()
+
+    return tick
+
+
 def assert_names(faults, *expected):
     """Only this machine's load decides whether inference is slow."""
     for words in expected:
@@ -122,14 +134,7 @@ def test_a_camera_that_dies_is_not_blamed_on_segmentation(make_husky):
     husky = make_husky()
     husky.launch()
     husky.await_ready()
-    camera, ticks = husky.publisher("image", Image), itertools.count()
-
-    def die_once_the_doctor_has_frames():
-        if camera.get_subscription_count() > 1 and next(ticks) == 10:
-            husky.silent = {"image"}
-        husky.tick()
-
-    faults = consult(husky, 8, die_once_the_doctor_has_frames)
+    faults = consult(husky, 8, once_the_doctor_listens(husky, lambda: husky.silent.add("image")))
     assert_names(faults, "some came a moment ago")
 
 
@@ -150,15 +155,8 @@ def test_a_planner_that_ends_or_hangs_meanwhile_is_named(make_husky, number, wor
     husky = make_husky()
     husky.launch()
     husky.await_ready()
-    planner, camera = husky.processes.running["povnav"], husky.publisher("image", Image)
-    ticks = itertools.count()
-
-    def fail_once_the_doctor_listens():
-        if camera.get_subscription_count() > 1 and next(ticks) == 10:
-            planner.send_signal(number)
-        husky.tick()
-
-    faults = consult(husky, 9, fail_once_the_doctor_listens)
+    planner = husky.processes.running["povnav"]
+    faults = consult(husky, 9, once_the_doctor_listens(husky, lambda: planner.send_signal(number)))
     planner.kill()
     assert words in "".join(faults), faults
 

@@ -69,7 +69,10 @@ class Examination:
 
     @property
     def planner_reports(self) -> bool:
-        return time.monotonic() - self._heard_at.get("povnav", -HUNG) < HUNG
+        return self._heard_within("povnav", HUNG)
+
+    def _heard_within(self, name: str, period: float) -> bool:
+        return time.monotonic() - self._heard_at.get(name, -period) < period
 
     def _has_heard_all(self) -> bool:
         return self.latest.keys() == STREAMS.keys() and bool(self.milliseconds and self.hindrances)
@@ -84,5 +87,5 @@ class Examination:
             self._heard_at[name] = time.monotonic()
             self.hindrances.append(self.robot.statuses[name]["hindrance"])
             for stream in ("frames", "odometry"):
-                if time.monotonic() - self._heard_at.get(stream, -FLOWING) < FLOWING:
+                if self._heard_within(stream, FLOWING):
                     self.ages[stream].append(seconds(header) - seconds(self.latest[stream].header))
