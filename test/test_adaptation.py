@@ -157,7 +157,7 @@ def test_a_taught_label_agrees_with_the_navigability_decision():
 
 def segmentation(*classes):
     classes = np.array([classes], np.uint8)
-    return Segmentation(255 * (classes < 3), classes, np.ones(classes.shape))
+    return Segmentation(255 * (classes < 3), classes, np.ones(classes.shape), classes, 0 * classes)
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,7 @@ def test_scores_agree_with_cityscapes_own_script(tmp_path, monkeypatch):
         predicted = np.where((rng.random(truth.shape) < 0.6) & (labels != IGNORED), labels, guesses)
         files["predicted"].append(tmp_path / f"{index}.png")
         write_image(files["predicted"][-1], label_ids[predicted])
-        scores.add(Segmentation(predicted, predicted, predicted), labels)
+        scores.add(Segmentation(*[predicted] * 5), labels)
     changes = {"evalInstLevelScore": False, "quiet": True, "exportFile": str(tmp_path / "out.json")}
     for name, value in changes.items():
         monkeypatch.setattr(official.args, name, value)

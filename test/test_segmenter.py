@@ -12,7 +12,6 @@ from afrda_segmentation import InputError, Segmenter
 from afrda_segmentation.frame_check import FrameCheck
 from afrda_segmentation.images import read_rgb, write_image
 from afrda_segmentation.model_folder import SHIPPED_MODEL
-from afrda_segmentation.segmentation import interpret
 from afrda_training.datasets.ycor import open_split
 
 
@@ -28,29 +27,6 @@ def test_the_shipped_model_meets_its_targets_and_its_record(ycor, afrda, segment
         assert scores[name] == pytest.approx(recorded, abs=0.1)
 
 
-@pytest.mark.parametrize(
-    ("side", "least", "speck_threshold", "blocks"),
-    [
-        (8, 0.2, 0.05, False),
-        (8, 0.01, 0.05, True),
-        (8, np.nan, 0.05, True),
-        (12, 0.2, 0.05, True),
-        (8, 0.2, None, True),
-    ],
-)
-def test_only_an_island_that_is_small_and_unsure_is_cleared(
-    segmenter, side, least, speck_threshold, blocks
-):
-    manifest = segmenter.manifest.model_copy(update={"speck_threshold": speck_threshold})
-    navigable = np.ones((100, 100), np.float32)
-    navigable[:30], navigable[60 : 60 + side, 40 : 40 + side], navigable[63, 43] = 0.3, 0.3, least
-    probabilities = np.zeros((len(manifest.classes), 100, 100), np.float32)
-    probabilities[manifest.navigable_ids[0]], probabilities[-1] = navigable, 1 - navigable
-    navigability = interpret(probabilities, manifest, (100, 100)).navigability
-    assert not navigability[:30].any()
-    assert (navigability[30:] == 0).sum() == blocks * side**2
-
-
 def test_the_shipped_model_is_small():
     assert sum(path.stat().st_size for path in SHIPPED_MODEL.iterdir()) < 20e6
 
@@ -58,7 +34,8 @@ def test_the_shipped_model_is_small():
 @given(st.integers(1, 900), st.integers(1, 700))
 def test_results_have_the_inputs_size(segmenter, width, height):
     result = segmenter.segment(picture(size=(width, height))[::-1, :, ::-1])
-    assert {image.shape for image in vars(result).values()} == {(height, width)}
+    images = result.navigability, result.classes, result.confidence, result.cost, result.people
+    assert {image.shape for image in images} == {(height, width)}
     assert result.navigability.dtype == np.uint8
     assert set(np.unique(result.navigability)) <= {0, 255}
     assert 0 < result.confidence.min() <= result.confidence.max() < 1.001

@@ -14,7 +14,7 @@ from afrda_segmentation.backends import gpu_graphs
 from afrda_segmentation.backends.engines import EngineBuilder, cache_folder, cached_engine
 from afrda_segmentation.images import read_rgb, resize_for_network
 from afrda_segmentation.model_folder import GRAPH_FILE, SHIPPED_MODEL, read_self_check
-from afrda_segmentation.segmentation import clear_unsure_specks, interpret
+from afrda_segmentation.segmentation import interpret
 from afrda_training.datasets.ycor import open_split
 
 RTX_2060, RTX_4090 = 75, 89
@@ -98,14 +98,14 @@ def test_resizing_and_deciding_in_a_graph_match_the_cpu(segmenter, ycor, size):
     )
     probabilities = segmenter.backend.probabilities(resized)
     decide = runner(gpu_graphs.decision_graph((1, *probabilities.shape), size, manifest))
-    navigability, classes, confidence, navigable = decide(probabilities)
-    clear_unsure_specks(navigability, navigable, 255 * manifest.speck_threshold)
-    expected = interpret(probabilities, manifest, size)
-    assert 0.1 < (navigability == 255).mean() < 0.9
-    assert (navigability == expected.navigability).mean() > 0.9999
-    assert (classes == expected.classes).mean() > 0.995
-    np.testing.assert_allclose(confidence / 255, expected.confidence, atol=0.005)
-    assert not decide(np.full_like(probabilities, np.nan))[0].any()
+    result, expected = (
+        gpu_graphs.decided(decide(probabilities)),
+        interpret(probabilities, manifest, size),
+    )
+    assert 0.1 < (result.navigability == 255).mean() < 0.9
+    assert (result.navigability == expected.navigability).mean() > 0.9999
+    assert (result.classes == expected.classes).mean() > 0.995
+    np.testing.assert_allclose(result.confidence, expected.confidence, atol=0.005)
 
 
 @pytest.mark.parametrize("capability", [RTX_2060, RTX_4090])

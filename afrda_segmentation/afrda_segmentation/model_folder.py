@@ -10,7 +10,8 @@ from pydantic import Field, JsonValue, model_validator
 from afrda_segmentation.errors import InputError
 from afrda_segmentation.files import replacing
 from afrda_segmentation.images import read_rgb
-from afrda_segmentation.settings import Settings, read_settings
+from afrda_segmentation.migration import migrated
+from afrda_segmentation.settings import Settings, read_yaml, validated
 
 SHIPPED_MODEL = Path(__file__).parent / "models" / "forest-small"
 SETTINGS_TOPIC = "segmentation/settings"  # on which the node announces its classes
@@ -18,8 +19,10 @@ GRAPH_FILE = "model.onnx"
 MANIFEST_FILE = "model.yaml"
 SAMPLE_FILE = "self_check.png"
 EXPECTED_FILE = "self_check.npy"
+TRAIL_COST, DEFAULT_COST = 0, 128
 
 Byte = Annotated[int, Field(ge=0, le=255)]
+Cost = Annotated[int, Field(ge=0, le=254)]  # 255 is for what is not navigable
 
 
 class SemanticClass(Settings):
@@ -28,28 +31,43 @@ class SemanticClass(Settings):
 
 
 class Manifest(Settings):
-    format_version: Literal[1] = 1
+    format_version: Literal[2] = 2
     input_width: int = Field(gt=0)
     input_height: int = Field(gt=0)
     classes: list[SemanticClass] = Field(min_length=2, max_length=255)
     navigable: list[str] = Field(min_length=1)
     threshold: float = Field(gt=0, lt=1)
-    speck_threshold: float | None = Field(default=None, gt=0, lt=1)
+    costs: dict[str, Cost] = Field(default_factory=dict)  # DEFAULT_COST for a class left out
+    people: list[str] = Field(default_factory=list)
     unscored: list[str] = Field(default_factory=list)  # classes that mIoU leaves out
     provenance: dict[str, JsonValue] = Field(default_factory=dict)
     scores: dict[str, dict[str, float]] = Field(default_factory=dict)
 
     @model_validator(mode="after")
-    def _navigable_classes_exist(self) -> Self:
-        self._require_classes(self.navigable)
+    def _named_classes_exist(self) -> Self:
+        self._require_classes("costs", list(self.costs))
+        self._require_classes("people", self.people)
+        self._require_drivable(self.navigable)
         return self
 
-    def _require_classes(self, navigable: Sequence[str]) -> None:
-        if unknown := sorted(set(navigable) - set(self.class_names)):
-            raise InputError(f"navigable names {unknown}, but the classes are {self.class_names}")
+    def _require_classes(self, key: str, names: Sequence[str]) -> None:
+        if unknown := sorted(set(names) - set(self.class_names)):
+            raise InputError(f"{key} names {unknown}, but the classes are {self.class_names}")
+
+    def _require_drivable(self, names: Sequence[str]) -> None:
+        self._require_classes("navigable", names)
+        if people := sorted(set(names) & set(self.people)):
+            raise InputError(f"navigable names {people}, but people are never navigable")
+
+    def with_default_roles(self) -> Self:
+        """With the `costs` and `people` that the classes' names suggest."""
+        names = self.class_names
+        costs = {name: TRAIL_COST for name in names if "trail" in name.split("_")}
+        people = [name for name in names if name == "person" and name not in self.navigable]
+        return self.model_copy(update={"costs": costs, "people": people})
 
     def with_navigable(self, names: Sequence[str]) -> Self:
-        self._require_classes(names)
+        self._require_drivable(names)
         if not 0 < len(set(names)) < len(self.classes):
             raise InputError("navigable must name some of the classes, but not all")
         return self.model_copy(update={"navigable": list(names)})
@@ -60,7 +78,19 @@ class Manifest(Settings):
 
     @property
     def navigable_ids(self) -> list[int]:
-        return [index for index, name in enumerate(self.class_names) if name in self.navigable]
+        return self._ids(self.navigable)
+
+    @property
+    def people_ids(self) -> list[int]:
+        return self._ids(self.people)
+
+    @property
+    def navigable_costs(self) -> list[int]:
+        """In the order of `navigable_ids`."""
+        return [self.costs.get(self.classes[one].name, DEFAULT_COST) for one in self.navigable_ids]
+
+    def _ids(self, names: Sequence[str]) -> list[int]:
+        return [index for index, entry in enumerate(self.classes) if entry.name in names]
 
 
 def is_model_folder(folder: Path) -> bool:
@@ -74,7 +104,13 @@ def read_manifest(folder: Path) -> Manifest:
             f"{folder} is not a model folder: it lacks {', '.join(missing)}. "
             "'afrda export' makes one from a training run."
         )
-    return read_settings(folder / MANIFEST_FILE, Manifest)
+    path = folder / MANIFEST_FILE
+    values = read_yaml(path)
+    if isinstance(values, dict) and values.get("format_version", 1) == 1:
+        values = migrated(values, ["speck_threshold"], 2, path)
+        roles = validated(values, Manifest, path).with_default_roles()
+        values = roles.model_dump(include={"costs", "people"}) | values
+    return validated(values, Manifest, path)
 
 
 def read_self_check(folder: Path, manifest: Manifest) -> tuple[np.ndarray, np.ndarray]:

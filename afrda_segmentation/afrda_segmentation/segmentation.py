@@ -1,51 +1,80 @@
-"""From class probabilities to the three images of a result."""
+"""From class probabilities to the images of a result."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from afrda_segmentation.model_folder import Manifest
 
-SPECK_SHARE = 0.01  # of the frame
+BLOCKED_COST = 255
+NOT_FINITE = "the network's output is not finite (NaN or infinity)"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Segmentation:
-    """Three images, each the size of the input."""
+    """Five images, each the size of the input."""
 
     navigability: np.ndarray  # uint8: 255 navigable, 0 not
     classes: np.ndarray  # uint8 indices into the manifest's classes
     confidence: np.ndarray  # float32 probability of the likeliest class
+    cost: np.ndarray  # uint8: the likeliest navigable class's where navigable, 255 elsewhere
+    people: np.ndarray  # uint8: 255 on a person, who is never navigable
+    doubt: str = ""  # why the frame cannot be trusted. Then nothing is navigable.
+
+    def distrust(self, doubt: str) -> None:
+        self.doubt, self.navigability = doubt, np.zeros_like(self.navigability)
+        self.cost = np.full_like(self.navigability, BLOCKED_COST)
 
 
-def clear_unsure_specks(navigability: np.ndarray, navigable: np.ndarray, sure: float) -> None:
-    """Make navigable each small island in which `navigable` nowhere falls below `sure`.
+class _Lazy(Segmentation):
+    """Driving needs only navigability, so the other images are made when first read."""
 
-    A patch of ground that looks a little like bark gives such islands, and a thing seldom does.
-    """
-    outlines, nesting = cv2.findContours(~navigability, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    for index, outline in enumerate(outlines):
-        left, top, width, height = cv2.boundingRect(outline)
-        is_hole = nesting[0, index, 3] >= 0
-        if is_hole or width * height > SPECK_SHARE * navigability.size:
-            continue
-        if navigable[top : top + height, left : left + width].min() >= sure:
-            cv2.drawContours(navigability, outlines, index, 255, cv2.FILLED)
+    def __init__(
+        self, navigability: np.ndarray, probabilities: np.ndarray, manifest: Manifest
+    ) -> None:
+        self.navigability = navigability
+        self._probabilities, self._manifest = probabilities, manifest
+
+    @cached_property
+    def classes(self) -> np.ndarray:  # type: ignore[override]
+        return self._enlarged(_likeliest(self._probabilities), cv2.INTER_NEAREST_EXACT)
+
+    @cached_property
+    def confidence(self) -> np.ndarray:  # type: ignore[override]
+        return self._enlarged(self._probabilities.max(axis=0), cv2.INTER_LINEAR)
+
+    @cached_property
+    def cost(self) -> np.ndarray:  # type: ignore[override]
+        ground = _likeliest(self._probabilities[self._manifest.navigable_ids])
+        costs = np.array(self._manifest.navigable_costs, np.uint8).take(ground)
+        return self._enlarged(costs, cv2.INTER_NEAREST_EXACT) | ~self.navigability
+
+    @cached_property
+    def people(self) -> np.ndarray:  # type: ignore[override]
+        is_person = np.zeros(256, np.uint8)
+        is_person[self._manifest.people_ids] = 255
+        return cv2.LUT(self.classes, is_person) & ~self.navigability
+
+    def _enlarged(self, cells: np.ndarray, interpolation: int) -> np.ndarray:
+        return cv2.resize(cells, self.navigability.shape[::-1], interpolation=interpolation)
+
+
+def _likeliest(probabilities: np.ndarray) -> np.ndarray:
+    # argmax across planes is several times slower than this.
+    indices = np.arange(len(probabilities), dtype=np.uint8)[:, None, None]
+    return ((probabilities == probabilities.max(axis=0)) * indices).max(axis=0)
 
 
 def interpret(probabilities: np.ndarray, manifest: Manifest, size: tuple[int, int]) -> Segmentation:
-    navigable = cv2.resize(probabilities[manifest.navigable_ids].sum(axis=0), size)
-    confidence = probabilities.max(axis=0)
-    # argmax across planes is several times slower than this.
-    indices = np.arange(len(probabilities), dtype=np.uint8)[:, None, None]
-    likeliest = ((probabilities == confidence) * indices).max(axis=0)
-    # NaN compares false, so a numerical fault reads as not navigable.
-    navigability = (navigable >= manifest.threshold).view(np.uint8) * np.uint8(255)
-    if manifest.speck_threshold:
-        clear_unsure_specks(navigability, navigable, manifest.speck_threshold)
-    return Segmentation(
-        navigability=navigability,
-        classes=cv2.resize(likeliest, size, interpolation=cv2.INTER_NEAREST_EXACT),
-        confidence=cv2.resize(confidence, size),
-    )
+    if not np.isfinite(probabilities).all():
+        result = interpret(np.zeros_like(probabilities), manifest, size)
+        result.distrust(NOT_FINITE)
+        return result
+    navigable = probabilities[manifest.navigable_ids].sum(axis=0)
+    # However low the threshold, a person who is likelier than the ground blocks.
+    navigable *= navigable >= probabilities[manifest.people_ids].sum(axis=0)
+    navigability = (cv2.resize(navigable, size) >= manifest.threshold).view(np.uint8)
+    navigability *= 255
+    return _Lazy(navigability, probabilities, manifest)

@@ -80,7 +80,6 @@ def manifest_of(checkpoint: Checkpoint) -> model_folder.Manifest:
         classes=checkpoint.classes.classes,
         navigable=checkpoint.classes.navigable,
         threshold=checkpoint.recipe.threshold,
-        speck_threshold=checkpoint.recipe.speck_threshold,
         unscored=checkpoint.recipe.unscored,
         provenance={"steps": checkpoint.step, "torch": str(torch.__version__), "recipe": recipe},
     )

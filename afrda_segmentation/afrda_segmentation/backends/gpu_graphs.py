@@ -14,11 +14,13 @@ from onnxruntime.transformers.onnx_model import OnnxModel
 
 from afrda_segmentation.images import resizing_steps
 from afrda_segmentation.model_folder import Manifest
+from afrda_segmentation.segmentation import NOT_FINITE, Segmentation
 
 HEADER = '<ir_version: 10, opset_import: ["" : 18]>'
 # Sums and exponentials can pass float16's largest value, 65504.
 KEPT_IN_FLOAT32 = ["Exp", "LayerNormalization", "ReduceMean", "ReduceSum", "Softmax"]
 SMALLEST_FLOAT16 = 5.96e-08
+PLANES = 5
 
 
 def network_graph(path: Path) -> onnx.ModelProto:
@@ -63,35 +65,83 @@ def input_graph(size: tuple[int, int], manifest: Manifest) -> onnx.ModelProto:
         }}""")
 
 
+def _per_class(name: str, values: np.ndarray) -> str:
+    return f"float[1, {len(values)}, 1, 1] {name} = {{{str(values.astype(float).tolist())[1:-1]}}}"
+
+
 def decision_graph(
     shape: tuple[int, ...], size: tuple[int, int], manifest: Manifest
 ) -> onnx.ModelProto:
-    """Probabilities to planes of bytes: navigability, classes, confidence and the navigable sum."""
-    navigable = np.isin(manifest.class_names, manifest.navigable).astype(float).tolist()
+    """Probabilities to a result's five images, as planes of bytes, decided as on the CPU.
+
+    One probability that is not finite zeroes them all, so a confidence of zero tells of it.
+    """
+    names, to_float = manifest.class_names, f"Cast<to = {onnx.TensorProto.FLOAT}>"
+    costs = np.zeros(len(names))
+    costs[manifest.navigable_ids] = manifest.navigable_costs
     return onnx.parser.parse_model(f"""{HEADER}
-        decision (float{list(shape)} probabilities) => (uint8[1, 4, {size[1]}, {size[0]}] result)
+        decision (float{list(shape)} raw) => (uint8[1, {PLANES}, {size[1]}, {size[0]}] result)
         <
-            float[1, {len(navigable)}, 1, 1] is_navigable = {{{str(navigable)[1:-1]}}},
+            {_per_class("is_navigable", np.isin(names, manifest.navigable))},
+            {_per_class("is_person", np.isin(names, manifest.people))},
+            {_per_class("class_ids", np.arange(len(names)))},
+            {_per_class("costs", costs)},
             float[1, 1, 1, 1] threshold = {{{manifest.threshold:.9e}}},
+            float[1, 1, 1, 1] zero = {{0.0}},
             float[1, 1, 1, 1] full = {{255.0}},
-            int64[1] class_axis = {{1}}
+            float[1, 1, 1, 1] huge = {{1.0e30}},
+            int64[1] class_axis = {{1}},
+            int64[3] image_axes = {{1, 2, 3}}
         > {{
-            chosen = Mul(probabilities, is_navigable)
-            summed = ReduceSum(chosen, class_axis)
+            magnitudes = Abs(raw)
+            total = ReduceSum(magnitudes, image_axes)
+            finite = Less(total, huge)
+            probabilities = Where(finite, raw, zero)
+
+            grounds = Mul(probabilities, is_navigable)
+            ground = ReduceSum(grounds, class_axis)
+            persons = Mul(probabilities, is_person)
+            person = ReduceSum(persons, class_axis)
+            outweighed = Less(ground, person)
+            summed = Where(outweighed, zero, ground)
             {_resize("navigable", "summed", size, 1, "linear")}
-            passes = GreaterOrEqual(navigable, threshold)
-            passed = Cast<to = {onnx.TensorProto.FLOAT}>(passes)
-            navigability = Mul(passed, full)
+            blocked = Less(navigable, threshold)
+            navigability = Where(blocked, zero, full)
 
             likeliest = ArgMax<axis = 1>(probabilities)
-            indices = Cast<to = {onnx.TensorProto.FLOAT}>(likeliest)
+            indices = {to_float}(likeliest)
             {_resize("classes", "indices", size, 1, "nearest")}
 
             largest = ReduceMax(probabilities, class_axis)
             scaled = Mul(largest, full)
             {_resize("confidence", "scaled", size, 1, "linear")}
 
-            sum_in_bytes = Mul(navigable, full)
-            planes = Concat<axis = 1>(navigability, classes, confidence, sum_in_bytes)
+            likeliest_ground = ArgMax<axis = 1>(grounds)
+            ground_indices = {to_float}(likeliest_ground)
+            {_looked_up("ground_cost", "costs", "ground_indices", size)}
+            cost = Where(blocked, full, ground_cost)
+
+            {_looked_up("on_person", "is_person", "indices", size)}
+            marked = Mul(on_person, full)
+            people = Where(blocked, marked, zero)
+
+            planes = Concat<axis = 1>(navigability, classes, confidence, cost, people)
             result = Cast<to = {onnx.TensorProto.UINT8}>(planes)
         }}""")
+
+
+def _looked_up(result: str, table: str, indices: str, size: tuple[int, int]) -> str:
+    return f"""
+        {result}_hot = Equal({indices}, class_ids)
+        {result}_terms = Where({result}_hot, {table}, zero)
+        {result}_cells = ReduceSum({result}_terms, class_axis)
+        {_resize(result, f"{result}_cells", size, 1, "nearest")}"""
+
+
+def decided(planes: np.ndarray) -> Segmentation:
+    """The result that the decision graph's planes stand for."""
+    navigability, classes, confidence, cost, people = planes
+    result = Segmentation(navigability, classes, confidence / np.float32(255), cost, people)
+    if not confidence.any():
+        result.distrust(NOT_FINITE)
+    return result

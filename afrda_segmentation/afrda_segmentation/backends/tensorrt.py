@@ -11,7 +11,7 @@ from afrda_segmentation.backends.engines import EngineBuilder, cached_engine
 from afrda_segmentation.errors import BackendError
 from afrda_segmentation.images import resize_for_network
 from afrda_segmentation.model_folder import Manifest
-from afrda_segmentation.segmentation import Segmentation, clear_unsure_specks, interpret
+from afrda_segmentation.segmentation import Segmentation, interpret
 
 RESIZING_TOLERANCE = 3.0  # grey levels
 LEAST_AGREEMENT = 0.999
@@ -80,10 +80,7 @@ class TensorRtBackend:
         return self._finished()
 
     def _finished(self) -> Segmentation:
-        navigability, classes, confidence, navigable = self._result.host[0].copy()
-        if sure := self._manifest.speck_threshold:
-            clear_unsure_specks(navigability, navigable, 255 * sure)
-        return Segmentation(navigability, classes, confidence / np.float32(255))
+        return gpu_graphs.decided(self._result.host[0].copy())
 
     def decide_by(self, manifest: Manifest) -> None:
         self._manifest, self._size = manifest, None  # the decision is part of an engine
@@ -92,7 +89,7 @@ class TensorRtBackend:
         """Build what depends on the frame's size, and check it against the CPU on this frame."""
         engines, manifest, self._size = self._engines, self._manifest, None
         self._frame = Buffer(self._gpu, (1, *rgb.shape), np.uint8)
-        self._result = Buffer(self._gpu, (1, 4, *rgb.shape[:2]), np.uint8)
+        self._result = Buffer(self._gpu, (1, gpu_graphs.PLANES, *rgb.shape[:2]), np.uint8)
         decision = gpu_graphs.decision_graph(self._output.host.shape, size, manifest)
         self._stages = [
             _Stage(engines, gpu_graphs.input_graph(size, manifest), self._frame, self._input),
