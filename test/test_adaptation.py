@@ -20,12 +20,12 @@ from afrda_training.datasets.labelled import IGNORED
 from afrda_training.datasets.logs import with_a_log
 from afrda_training.datasets.sources import CheckedSource
 from afrda_training.datasets.strays import with_strays
-from afrda_training.evaluation import Scores
 from afrda_training.losses import Batch, SegmentationLoss, class_weights
 from afrda_training.networks import frozen
 from afrda_training.networks.afrda import Afrda
 from afrda_training.recipe import FeatureDistance, NetworkSettings, SelfTraining, Stage
 from afrda_training.report.shift import Shift
+from afrda_training.scoring.evaluation import Scores
 from afrda_training.trainer import lr_factor
 
 SEEDS = st.integers(0, 2**32 - 1)

@@ -14,19 +14,19 @@ import native
 from afrda_segmentation import InputError, Segmentation, Segmenter
 from afrda_segmentation.images import write_image
 from afrda_segmentation.model_folder import Manifest
-from afrda_training.commands import evaluate
 from afrda_training.datasets import cityscapes
 from afrda_training.datasets.augmentation import View
 from afrda_training.datasets.batches import unlabelled_batch
 from afrda_training.datasets.labelled import IGNORED
 from afrda_training.datasets.sources import open_source
-from afrda_training.evaluation import Scores
 from afrda_training.networks.afr import FeatureRefinement
 from afrda_training.networks.afrda import Afrda
 from afrda_training.networks.encoders import build_encoder
 from afrda_training.networks.windows import Windows
 from afrda_training.pipeline import Pipeline
 from afrda_training.recipe import AfrParts, Source, read_recipe
+from afrda_training.scoring.command import evaluate
+from afrda_training.scoring.evaluation import Scores
 
 FOLDERS = {
     "cityscapes": native.cityscapes,

@@ -13,8 +13,9 @@ from afrda_segmentation.console import ModelOption, new_app, run_app
 from afrda_segmentation.files import require_unused
 from afrda_segmentation.segment_files import segment
 from afrda_simulation.scenery.looks import TRAINING_LOOKS, Look
-from afrda_training.commands import evaluate, export, train
+from afrda_training.commands import export, train
 from afrda_training.published.command import import_checkpoint
+from afrda_training.scoring.command import evaluate
 
 NamespaceOption = Annotated[
     str | None, Option(help="The robot's namespace. Default: that of this computer's planner.")

@@ -1,22 +1,15 @@
-"""The train, evaluate and export commands. Each imports torch only when it needs it."""
+"""The train and export commands. Each imports torch only when it needs it."""
 
-import json
-import math
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import yaml
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 from typer import Argument, Option
 
-from afrda_segmentation import InputError, Segmenter
-from afrda_segmentation.console import JsonOption, ModelOption, new_app, run_app
-from afrda_segmentation.model_folder import write_manifest
+from afrda_segmentation import InputError
+from afrda_segmentation.console import new_app, run_app
 from afrda_training import run_folder
-from afrda_training.recipe import Source, read_recipe
+from afrda_training.recipe import read_recipe
 from afrda_training.report.verdict import Verdict
 
 DEFAULT_RECIPE = Path("cpu")
@@ -102,40 +95,6 @@ def train(
         if verdict.collapses:
             raise InputError(" ".join([*verdict.collapses, "The run hands over no model."]))
         print(f"Model: {run / run_folder.MODEL}")
-
-
-def evaluate(
-    data: Annotated[Path, Argument(help="Labelled frames: see docs/datasets.md.")],
-    split: Annotated[str, Option(help="The split to score.")] = "val",
-    model: ModelOption = None,
-    as_json: JsonOption = False,
-    record: Annotated[bool, Option("--record", help="Store the scores in the model.")] = False,
-) -> None:
-    """Print per-class IoU, navigable IoU and false-navigable rates."""
-    from afrda_training.datasets.sources import open_source
-    from afrda_training.evaluation import Scores, rounded
-
-    frames, segmenter = open_source(Source(root=data, split=split)), Segmenter(model)
-    manifest = segmenter.manifest
-    if manifest.class_names != frames.classes.names:
-        print("The model has other classes, so only navigability is scored.", file=sys.stderr)
-    scores = Scores.of(segmenter, frames)
-    summary, ious, errors = scores.summary(), scores.class_iou(), scores.false_navigable_by_class()
-    title = f"{data.absolute().name}/{split}"
-    if record:
-        recorded = {**manifest.scores, title: rounded(summary)}
-        write_manifest(segmenter.folder, manifest.model_copy(update={"scores": recorded}))
-    if as_json:
-        by_class = {"class_iou": rounded(ious), "class_false_navigable": rounded(errors)}
-        print(json.dumps({**rounded(summary), **by_class}))
-        return
-    table = Table("Score", "%", title=Text(f"{title}, {len(frames)} frames"))
-    rows = {f"IoU {name}": value for name, value in ious.items()}
-    rows |= {f"{name} called navigable": value for name, value in errors.items()}
-    rows |= zip(("mIoU", "Navigable IoU", "False-navigable"), summary.values(), strict=True)
-    for name, value in rows.items():
-        table.add_row(Text(name), "absent" if math.isnan(value) else f"{value:.1f}")
-    Console().print(table)
 
 
 def export(

@@ -40,7 +40,7 @@ def is_at(root: Path) -> bool:
     return (root / CLASS_FILE).is_file()
 
 
-def _by_name(folder: Path) -> dict[str, Path]:
+def by_name(folder: Path) -> dict[str, Path]:
     found: dict[str, Path] = {}
     for path in find_images(folder):
         # macOS and Linux spell an accent with different code points.
@@ -56,7 +56,7 @@ def open_split(root: Path, split: str) -> LabelledFrames:
     folder = root / split if (root / split).is_dir() else root
     if not (folder / "images").is_dir() or (folder == root and split not in ("train", "val")):
         raise InputError(f"no split '{split}': {root / split / 'images'} does not exist")
-    images, masks = _by_name(folder / "images"), _by_name(folder / "masks")
+    images, masks = by_name(folder / "images"), by_name(folder / "masks")
     if unmasked := [path for name, path in images.items() if name not in masks]:
         raise InputError(f"{unmasked[0]} has no mask of the same name in {folder / 'masks'}")
     classes = ClassSet(classes=described.classes, navigable=described.navigable)

@@ -17,12 +17,12 @@ from afrda_segmentation.model_folder import is_model_folder
 from afrda_training import run_folder
 from afrda_training.checkpoint import CHECKPOINT_FILE, UNADAPTED_FILE, Checkpoint
 from afrda_training.datasets.labelled import LabelledFrames
-from afrda_training.evaluation import Model, Scores, rounded
 from afrda_training.export import export_run
 from afrda_training.predictor import Predictor
 from afrda_training.report import pictures
 from afrda_training.report.shift import ClassShift, Shift
 from afrda_training.report.verdict import VERDICT_FILE, Verdict
+from afrda_training.scoring.evaluation import Model, Scores, rounded
 
 COMPARED_FRAMES, SHOWN_FRAMES = 48, 6
 SHIPPED, BEFORE, AFTER = "shipped model", "before", "after"

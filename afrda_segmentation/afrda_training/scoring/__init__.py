@@ -1,0 +1,1 @@
+"""Scoring a model on labelled frames: by pixel, by hazard missed and by false stop."""
