@@ -1,6 +1,7 @@
 import os
 import time
 import uuid
+from collections import defaultdict
 
 import cv2
 import numpy as np
@@ -8,38 +9,66 @@ import pytest
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import Image
-from std_msgs.msg import Header
+from std_msgs.msg import Header, String
 
 from afrda_segmentation.ros import middleware
 from afrda_segmentation.ros.messages import image_message
 from afrda_segmentation.ros.node import SegmentationNode
 
 
-def test_a_back_end_that_fails_in_mid_drive_publishes_no_mask():
+class Shoot:
+    """The node, a camera, and what is heard on the node's topics."""
+
+    def __init__(self):
+        self.node, self.heard = SegmentationNode(), defaultdict(list)
+        self._camera = self.node.create_publisher(Image, "image", 1)
+        self._rng = np.random.default_rng(0)
+        topics = dict.fromkeys(("navigability", "cost", "people"), Image)
+        for topic, kind in (topics | {"doubt": String, "diagnostics": DiagnosticArray}).items():
+            self.node.create_subscription(kind, topic, self.heard[topic].append, 10)
+
+    def film_until(self, condition, frame_id, brightest=255):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline
+            rgb = cv2.resize(self._rng.integers(0, brightest, (24, 32, 3), np.uint8), (160, 120))
+            self._camera.publish(image_message(rgb, Header(frame_id=frame_id)))
+            for _ in range(10):
+                rclpy.spin_once(self.node, timeout_sec=0.01)
+
+    def reports(self, words):
+        return sum(words in one.status[0].message for one in self.heard["diagnostics"])
+
+    def frames_on(self, topic):
+        return {image.header.frame_id for image in self.heard[topic]}
+
+
+@pytest.fixture
+def shoot():
     rclpy.init(args=["--ros-args", "-r", f"__ns:=/t{uuid.uuid4().hex}"])
     try:
-        node, masks, reports = SegmentationNode(), [], []
-        node.create_subscription(Image, "navigability", masks.append, 10)
-        node.create_subscription(DiagnosticArray, "diagnostics", reports.append, 10)
-        camera, rng = node.create_publisher(Image, "image", 1), np.random.default_rng(0)
-
-        def film_until(condition, frame_id):
-            deadline = time.monotonic() + 60
-            while not condition():
-                assert time.monotonic() < deadline
-                rgb = cv2.resize(rng.integers(0, 256, (24, 32, 3), np.uint8), (160, 120))
-                camera.publish(image_message(rgb, Header(frame_id=frame_id)))
-                for _ in range(5):
-                    rclpy.spin_once(node, timeout_sec=0.02)
-
-        film_until(lambda: masks, "before")
-        node._segmenter.backend._session = None
-        film_until(
-            lambda: sum("Runtime failed" in one.status[0].message for one in reports) > 5, "after"
-        )
-        assert {mask.header.frame_id for mask in masks} == {"before"}
+        yield Shoot()
     finally:
         rclpy.shutdown()
+
+
+def test_a_back_end_that_fails_in_mid_drive_publishes_no_mask(shoot):
+    shoot.film_until(lambda: shoot.heard["navigability"], "before")
+    shoot.node._segmenter.backend._session = None
+    shoot.film_until(lambda: shoot.reports("Runtime failed") > 5, "after")
+    assert shoot.frames_on("navigability") == {"before"}
+
+
+def test_a_trusted_frame_gives_cost_and_people_and_a_dark_one_only_a_doubt(shoot):
+    heard, topics = shoot.heard, ("navigability", "cost", "people")
+    shoot.film_until(lambda: all(heard[topic] for topic in (*topics, "doubt")), "day")
+    assert heard["doubt"][0].data == ""
+    shoot.film_until(lambda: shoot.reports("dark") > 5 and heard["doubt"][-1].data, "night", 12)
+    assert "dark" in heard["doubt"][-1].data
+    for topic in topics:
+        assert shoot.frames_on(topic) == {"day"} and heard[topic][-1].encoding == "mono8"
+    mask, cost, people = (np.array(heard[topic][-1].data) for topic in topics)
+    assert np.array_equal(cost == 255, mask == 0) and not (people & mask).any()
 
 
 @pytest.mark.parametrize("own", [None, *middleware.PROFILE_VARIABLES, *middleware.LOCAL_PROFILES])

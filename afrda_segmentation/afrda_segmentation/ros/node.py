@@ -15,7 +15,7 @@ from rclpy.exceptions import ParameterException
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage, Image
-from std_msgs.msg import Float32, Header
+from std_msgs.msg import Float32, Header, String
 
 from afrda_segmentation import InputError, Segmentation
 from afrda_segmentation.drawing import overlay
@@ -37,10 +37,11 @@ class SegmentationNode(Node):
         backend, reason = self._segmenter.backend.name, self._segmenter.backend_reason
         self.get_logger().info(f"using {backend}, because {reason}")
         self._check = FrameCheck()
-        self._masks, self._classes, self._overlays = (
+        self._masks, self._costs, self._people, self._classes, self._overlays = (
             self.create_publisher(Image, topic, 1)
-            for topic in ("navigability", "classes", "overlay")
+            for topic in ("navigability", "cost", "people", "classes", "overlay")
         )
+        self._doubts = self.create_publisher(String, "doubt", 1)
         self._stillness = self.create_publisher(Float32, "scene_still", 1)
         self._diagnostics = self.create_publisher(DiagnosticArray, "diagnostics", 10)
         self._painter = ThreadPoolExecutor(1)
@@ -64,12 +65,22 @@ class SegmentationNode(Node):
             if reason := self._check.distrust(rgb):
                 raise InputError(reason)
             result = self._segmenter.segment(rgb)
+            doubt = result.doubt
         except InputError as error:
-            self._report(str(error))
+            doubt = str(error)
+        self._doubts.publish(String(data=doubt))
+        if doubt:
+            # An all-blocked mask would be remembered as a wall, and turned away from blindly.
+            self._report(doubt)
             return
         header = message.header
         self._masks.publish(image_message(result.navigability, header))
         self._milliseconds = 1000 * (time.monotonic() - self._frame_at)
+        # Not left to the painter, which skips frames: these must pair with every mask.
+        if self._costs.get_subscription_count():
+            self._costs.publish(image_message(result.cost, header))
+        if self._people.get_subscription_count():
+            self._people.publish(image_message(result.people, header))
         stamp = header.stamp.sec + 1e-9 * header.stamp.nanosec
         self._stillness.publish(Float32(data=self._check.still_for(rgb, stamp)))
         if self._problem:
