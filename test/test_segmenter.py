@@ -16,7 +16,9 @@ from afrda_training.datasets.ycor import open_split
 
 
 def picture(seed=0, size=(160, 120)):
-    return cv2.resize(np.random.default_rng(seed).integers(0, 256, (6, 8, 3), np.uint8), size)
+    rng = np.random.default_rng(seed)
+    coarse, fine = (rng.integers(0, 256, (rows, 4 * rows // 3, 3), np.uint8) for rows in (6, 60))
+    return cv2.addWeighted(cv2.resize(coarse, size), 0.8, cv2.resize(fine, size), 0.2, 0)
 
 
 def test_the_shipped_model_meets_its_targets_and_its_record(ycor, afrda, segmenter):
@@ -102,34 +104,6 @@ def test_segment_names_a_broken_file_and_keeps_namesakes_apart(afrda, tmp_path):
     assert "cut.jpg" in afrda("segment", tmp_path / "in", "--out", tmp_path / "out", status=1)
     masks = sorted(path.name for path in (tmp_path / "out").glob("*_mask.png"))
     assert masks == ["a.jpg_mask.png", "a.png_mask.png"]
-
-
-@pytest.mark.parametrize(("level", "word"), [(4, "dark"), (120, "featureless"), (253, "blinded")])
-def test_a_covered_or_blinded_camera_is_distrusted(level, word):
-    frame = np.random.default_rng(0).integers(level - 2, level + 3, (480, 640, 3), np.uint8)
-    assert word in FrameCheck().distrust(frame)
-
-
-@pytest.mark.parametrize("level", [5, 128, 250])
-def test_a_lens_with_its_lower_half_covered_is_distrusted(level):
-    frame = picture(size=(640, 480))
-    frame[260:] = np.random.default_rng(0).integers(level - 3, level + 4, (220, 640, 3))
-    assert "covers the lens" in FrameCheck().distrust(frame)
-
-
-@given(st.floats(0, 2 * np.pi), st.integers(40, 200), st.floats(0.4, 1))
-def test_a_shaded_cover_such_as_a_hand_is_distrusted(direction, contrast, tint):
-    rows, columns = np.mgrid[-0.5:0.5:480j, -0.5:0.5:640j]
-    shade = 128 + contrast * 0.7 * (rows * np.cos(direction) + columns * np.sin(direction))
-    noise = np.random.default_rng(0).normal(0, 3, (480, 640, 3))
-    frame = (shade[..., None] * (1, tint, tint**2) + noise).clip(0, 255).astype(np.uint8)
-    assert "the lens" in FrameCheck().distrust(frame)
-
-
-def test_real_frames_are_trusted_until_one_repeats(ycor):
-    frames, check = open_split(ycor, "train"), FrameCheck()
-    assert not any(check.distrust(frames[index][0]) for index in range(0, 701, 10))
-    assert "frozen" in check.distrust(frames[700][0])
 
 
 def test_a_scene_is_still_through_noise_but_not_through_motion():

@@ -1,13 +1,11 @@
-"""Whether a camera frame can be trusted, and whether its scene is changing."""
+"""What only a series of frames can tell: whether the camera is frozen, or the scene still."""
 
 import cv2
 import numpy as np
 
+from afrda_segmentation.segmentation import Segmentation
+
 THUMBNAIL = (32, 24)
-DARK, BRIGHT, FEATURELESS = 16, 250, 2.0  # grey levels
-BLINDED_SHARE = 0.9
-FLAT_TILE, HIDDEN_GROUND_SHARE = 1.0, 0.75  # grey levels; share of the tiles
-SHADING = 1.5  # pixels, of which a tile has eight a side
 SCENE_CHANGE = 2.5  # mean grey levels, over the lower half
 
 
@@ -17,21 +15,12 @@ class FrameCheck:
         self._scene: np.ndarray | None = None
         self._scene_since = 0.0
 
-    def distrust(self, rgb: np.ndarray) -> str:
-        """The reason not to drive by this frame, or an empty string."""
+    def doubt(self, rgb: np.ndarray, result: Segmentation) -> str:
+        """The reason not to drive by this next frame and its result, or an empty string."""
         previous, self._previous = self._previous, rgb
-        grey = thumbnail(rgb)
-        if np.percentile(grey, 95) < DARK:
-            return "the frame is dark: the lens is covered, or there is too little light"
-        if (grey > BRIGHT).mean() > BLINDED_SHARE:
-            return "the camera is blinded"
-        if grey.std() < FEATURELESS:
-            return "the frame is featureless: the lens is covered"
-        if _flat_ground_share(rgb) > HIDDEN_GROUND_SHARE:
-            return "the ground ahead shows no detail: something covers the lens, or glare hides it"
-        if np.array_equal(previous, rgb):
+        if not result.doubt and np.array_equal(previous, rgb):
             return "the camera is frozen: it repeats one frame"
-        return ""
+        return result.doubt
 
     def still_for(self, rgb: np.ndarray, stamp: float) -> float:
         """Seconds for which the ground in view has looked the same."""
@@ -43,17 +32,6 @@ class FrameCheck:
         if changed or not telling or stamp < self._scene_since:
             self._scene, self._scene_since = ground, stamp
         return stamp - self._scene_since
-
-
-def _flat_ground_share(rgb: np.ndarray) -> float:
-    """Networks take a blank patch low in the frame for smooth trail."""
-    height, width = rgb.shape[:2]
-    ahead = cv2.resize(rgb[2 * height // 3 :, width // 4 : width - width // 4], (256, 128))
-    grey = cv2.cvtColor(ahead, cv2.COLOR_RGB2GRAY).astype(np.float32)
-    small = cv2.resize(grey, (64, 32), interpolation=cv2.INTER_AREA)
-    # A hand or a film of mud is shaded, which is no detail.
-    tiles = (small - cv2.GaussianBlur(small, (0, 0), SHADING)).reshape(4, 8, 8, 8)
-    return float((tiles.std(axis=(1, 3)) < FLAT_TILE).mean())
 
 
 def thumbnail(rgb: np.ndarray) -> np.ndarray:

@@ -59,14 +59,16 @@ def segment(
     for image in progress(targets, "Segmenting"):
         try:
             rgb = read_rgb(image)
-            navigability = segmenter.segment(rgb).navigability
+            result = segmenter.segment(rgb)
         except (InputError, OSError) as error:
             print(f"skipped {image.name}: {error}", file=sys.stderr)
             failures += 1
             continue
+        if result.doubt:
+            print(f"nothing is navigable in {image}: {result.doubt}", file=sys.stderr)
         mask_path, overlay_path = targets[image]
-        write_image(mask_path, navigability)
-        write_image(overlay_path, overlay(rgb, navigability))
+        write_image(mask_path, result.navigability)
+        write_image(overlay_path, overlay(rgb, result.navigability))
     print(f"Wrote masks and overlays for {len(targets) - failures} image(s) to {out}")
     if failures:
         raise InputError(f"{failures} of {len(targets)} images could not be read")

@@ -9,6 +9,7 @@ import numpy as np
 from afrda_segmentation.model_folder import Manifest
 
 BLOCKED_COST = 255
+SAMPLING = 8
 NOT_FINITE = "the network's output is not finite (NaN or infinity)"
 
 
@@ -26,6 +27,13 @@ class Segmentation:
     def distrust(self, doubt: str) -> None:
         self.doubt, self.navigability = doubt, np.zeros_like(self.navigability)
         self.cost = np.full_like(self.navigability, BLOCKED_COST)
+
+    def is_uniform(self) -> bool:
+        """Whether nothing at all is blocked, or the confidence is exactly the same everywhere."""
+        return bool(self.navigability.min() or not np.ptp(self._confidence_samples()))
+
+    def _confidence_samples(self) -> np.ndarray:
+        return self.confidence[::SAMPLING, ::SAMPLING]
 
 
 class _Lazy(Segmentation):
@@ -56,6 +64,9 @@ class _Lazy(Segmentation):
         is_person = np.zeros(256, np.uint8)
         is_person[self._manifest.people_ids] = 255
         return cv2.LUT(self.classes, is_person) & ~self.navigability
+
+    def _confidence_samples(self) -> np.ndarray:
+        return self._probabilities[:, ::SAMPLING, ::SAMPLING].max(axis=0)
 
     def _enlarged(self, cells: np.ndarray, interpolation: int) -> np.ndarray:
         return cv2.resize(cells, self.navigability.shape[::-1], interpolation=interpolation)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from afrda_segmentation import model_folder
+from afrda_segmentation import model_folder, second_opinion
 from afrda_segmentation.backends import open_backend
 from afrda_segmentation.errors import InputError
+from afrda_segmentation.legibility import grey_copy, illegible
 from afrda_segmentation.segmentation import Segmentation
 
 MAX_PIXELS = 100_000_000
@@ -25,10 +26,20 @@ class Segmenter:
         self.backend, self.backend_reason = open_backend(
             backend, self.folder, self.manifest, threads
         )
+        self._self_check = model_folder.read_self_check(self.folder, self.manifest)
 
     def segment(self, rgb: np.ndarray) -> Segmentation:
+        """The same frame always gives the same result."""
         _require_frame(rgb)
-        return self.backend.segment(rgb)
+        grey, result = grey_copy(rgb), self.backend.segment(rgb)
+        if doubt := (
+            illegible(grey)
+            or result.doubt
+            or second_opinion.stuck(result, self.backend, *self._self_check)
+            or second_opinion.sideways(result, rgb, grey, self.backend, self.manifest)
+        ):
+            result.distrust(doubt)
+        return result
 
     def set_navigable(self, names: Sequence[str]) -> None:
         if set(names) != set(self.manifest.navigable):
@@ -37,8 +48,8 @@ class Segmenter:
 
     def require_real_time(self) -> None:
         """The planner would drop a slower model's masks as stale, and never move."""
-        sample, _ = model_folder.read_self_check(self.folder, self.manifest)
-        seconds = min(timeit.repeat(lambda: self.segment(sample), repeat=3, number=1))
+        sample, _ = self._self_check
+        seconds = min(timeit.repeat(lambda: self.backend.segment(sample), repeat=3, number=1))
         if seconds > SLOWEST_FRAME:
             raise InputError(
                 f"{self.folder} takes {seconds:.2f} s a frame on {self.backend.name}, and driving "

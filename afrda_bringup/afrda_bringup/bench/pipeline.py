@@ -35,6 +35,7 @@ from povnav_planner.steps import STEPS_TOPIC, Step
 
 DISTINCT_FRAMES = 7  # a prime, so that dropping every nth frame does not look like a frozen camera
 ODOMETRY_PERIOD, GOAL_PERIOD, GOAL_AHEAD = 0.02, 2.0, 50.0
+SKY = (200, 220, 255)
 START_UP, WARM_UP, DRAIN = 120.0, 3.0, 0.5  # seconds
 
 
@@ -54,7 +55,10 @@ def _frames(size: tuple[int, int]) -> list[Image]:
     corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size
     warp = cv2.getPerspectiveTransform(in_view.astype(np.float32), corners.astype(np.float32))
     floors = (np.roll(floor, 97 * index, axis=0) for index in range(DISTINCT_FRAMES))
-    return [image_message(cv2.warpPerspective(one, warp, size), Header()) for one in floors]
+    views = [cv2.warpPerspective(one, warp, size) for one in floors]
+    for view in views:
+        view[: size[1] // 8] = SKY  # a view of nothing but ground would get a second opinion
+    return [image_message(view, Header()) for view in views]
 
 
 class _Drivers:

@@ -18,6 +18,7 @@ from afrda_bringup.bench.machine import hardware, resident_megabytes
 from afrda_segmentation import Segmenter
 from afrda_segmentation.backends.cpu import OnnxRuntimeBackend, cpu_session
 from afrda_segmentation.images import resize_for_network
+from afrda_segmentation.legibility import grey_copy, illegible
 from afrda_segmentation.segmentation import interpret
 from afrda_simulation.flat.mission import Simulation
 from afrda_simulation.flat.suites import long_mission, make_mission
@@ -59,7 +60,8 @@ def _parts(segmenter: Segmenter, rgb: np.ndarray) -> dict[str, Callable[[], obje
     resized = resize_for_network(rgb, *size)
     probabilities = backend.probabilities(resized)
     network: dict[str, Callable[[], object]] = {
-        "of which the network": lambda: backend.probabilities(resized)
+        "of which checking the frame": lambda: illegible(grey_copy(rgb)),
+        "of which the network": lambda: backend.probabilities(resized),
     }
     if not isinstance(backend, OnnxRuntimeBackend):
         return network

@@ -72,9 +72,9 @@ class Player:
         rgb = None
         try:
             rgb = cue.frame()
-            if reason := self._check.distrust(rgb):
-                raise InputError(reason)
             result = self._segmenter.segment(rgb)
+            if doubt := self._check.doubt(rgb, result):
+                raise InputError(doubt)
             self._stand_in(rgb, cue.stamp)
         except ValueError as error:
             pilot.veto()

@@ -62,10 +62,8 @@ class SegmentationNode(Node):
         self._frame_at = time.monotonic()
         try:
             rgb = rgb_of(message)
-            if reason := self._check.distrust(rgb):
-                raise InputError(reason)
             result = self._segmenter.segment(rgb)
-            doubt = result.doubt
+            doubt = self._check.doubt(rgb, result)
         except InputError as error:
             doubt = str(error)
         self._doubts.publish(String(data=doubt))
