@@ -6,7 +6,7 @@ from afrda_simulation.gazebo.husky import CAMERA, ROBOT
 from povnav_planner import Pose, Settings, State
 from povnav_planner.geometry import LEVEL, STOP
 from povnav_planner.pilot import Pilot
-from test_planner import view
+from test_planner import LEVEL_CAMERA, view
 
 
 class Bench:
@@ -44,6 +44,18 @@ def test_a_publisher_that_repeats_its_goal_does_not_undo_an_emergency_stop():
     bench.run(3)
     bench.send_goal()
     assert bench.run(1).linear > 0
+
+
+@pytest.mark.parametrize(("seconds", "resumes"), [(1, True), (3, False)])
+def test_impossible_masks_cancel_the_goal_as_any_long_wait_does(seconds, resumes):
+    bench, ground = Bench(), view(camera=LEVEL_CAMERA)
+    bench.pilot.on_camera(LEVEL_CAMERA)
+    bench.mask = ground | 255
+    bench.run(3)
+    bench.send_goal()
+    assert "above the horizon" in bench.run(seconds).reason
+    bench.mask = ground
+    assert (bench.run(0.2).linear > 0) == resumes
 
 
 def test_wheels_that_spin_after_a_long_wait_are_stuck():

@@ -38,6 +38,27 @@ def at_full_speed(**settings):
     return planner, pose
 
 
+LEVEL_CAMERA = replace(CAMERA, pitch=0.0)
+
+
+@pytest.mark.parametrize("columns", [np.s_[:], np.s_[:320], np.s_[320:]])
+def test_ground_well_above_the_horizon_stops_the_robot(columns):
+    planner, mask = planner_to(9, 0, camera=LEVEL_CAMERA), view(camera=LEVEL_CAMERA)
+    assert planner.step(mask, ORIGIN, 0.0).linear > 0
+    mask[:, columns] = 255
+    plan = planner.step(mask, ORIGIN, 0.1)
+    assert (plan.linear, plan.angular, plan.state) == (0, 0, State.WAITING)
+    assert "above the horizon" in plan.reason
+
+
+@given(st.floats(0, 0.33), st.floats(-0.25, 0.25), st.floats(-0.2, 0.2))
+def test_a_real_hill_is_not_above_the_horizon_however_the_robot_leans(slope, pitch, roll):
+    hill, tilt = Terrain.ridge(51, 50, slope), Tilt(roll, pitch)
+    mask = Renderer(LEVEL_CAMERA, ROBOT).render(Obstacles([]).prisms, hill, ORIGIN, tilt)
+    plan = planner_to(9, 0, camera=LEVEL_CAMERA).step(mask, ORIGIN, 0.0, tilt=tilt)
+    assert plan.state != State.WAITING
+
+
 def test_without_a_goal_nothing_moves():
     plan = Planner(CAMERA, ROBOT).step(view(), ORIGIN, 0.0)
     assert (plan.linear, plan.angular, plan.state) == (0, 0, State.IDLE)

@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 import cv2
 import numpy as np
 
-from povnav_planner.geometry import Camera, Robot, directions
+from povnav_planner.geometry import Camera, Robot, Tilt, directions
 
 RANGE_STEP = 0.04
 MAX_RANGE = 6.0
@@ -126,6 +126,19 @@ def pixels_in_view(
 
 def sees_ground(camera: Camera, robot: Robot) -> bool:
     return len(_samples(camera, robot).rays) > 0
+
+
+def ground_share_above(
+    elevation: float, navigable: np.ndarray, camera: Camera, tilt: Tilt
+) -> float:
+    """How much of the line that lies this far above the true horizon is in view and navigable."""
+    half_view = math.atan(camera.width / 2 / camera.fx)
+    bearings = camera.yaw + np.linspace(-half_view, half_view, 32)
+    camera = replace(camera, tilt=tilt)
+    rays = np.insert(directions(bearings), 2, math.tan(elevation), axis=1)
+    pixels = camera.project(camera.position + rays)
+    columns, rows = pixels[camera.contains(pixels)].round().astype(int).T
+    return np.count_nonzero(navigable[rows, columns]) / len(bearings)
 
 
 def despeckled(navigability: np.ndarray, camera: Camera) -> np.ndarray:

@@ -11,7 +11,7 @@ from povnav_planner.plan import Plan, State
 from povnav_planner.planner import MAX_WAYPOINTS, SLIPPING, Planner
 from povnav_planner.progress import SLIP_DISTANCE, SLIP_STRIKES, SLIP_TURN
 from povnav_planner.settings import Settings
-from povnav_planner.supervisor import Supervisor
+from povnav_planner.supervisor import OUTAGE_LIMIT, Supervisor
 
 IMAGES, ODOMETRY, IMU, CAMERA = "navigability", "odometry", "imu", "camera"
 MAX_AGE = 0.45
@@ -48,7 +48,7 @@ class Pilot:
             TiltHistory(),
             TiltHistory(),
         )
-        self._image_stamp = -math.inf
+        self._image_stamp = self._planned_at = -math.inf
         if self.planner:
             self.planner.reset(last_true_pose)
 
@@ -168,6 +168,11 @@ class Pilot:
         self._command = STOP if self._dry_run else Velocity(plan.linear, plan.angular)
         if plan.state.is_final and not veto:
             self.supervisor.finish(plan.state, plan.reason)
+        if plan.state != State.WAITING:
+            self._planned_at = self.now
+        elif self.now - max(self._planned_at, self._started_at) > OUTAGE_LIMIT:
+            # Masks that cannot be used are an outage too, and its end must not restart the robot.
+            self.supervisor.cancel(f"{plan.reason}, for over {OUTAGE_LIMIT:g} s")
         return veto or plan
 
     def _require_fresh(self, stamp: float) -> None:

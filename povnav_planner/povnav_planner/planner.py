@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from povnav_planner.geometry import LEVEL, STOP, Camera, Pose, Robot, Tilt, Velocity
-from povnav_planner.horizon import despeckled, find_horizon, sees_ground
+from povnav_planner.horizon import despeckled, find_horizon, ground_share_above, sees_ground
 from povnav_planner.leg import Leg
 from povnav_planner.memory import Memory
 from povnav_planner.moment import Moment
@@ -19,6 +19,8 @@ from povnav_planner.settings import Settings
 from povnav_planner.slope import Slope
 
 FIRST_PERIOD = 0.1
+STEEPEST_HILL = math.radians(20)
+IMPOSSIBLE_SHARE = 1 / 3  # of the view's width; less may be a bank, or a blot
 MIN_SIGHT = 1.5  # nearer than this, a horizon is an obstacle on any slope
 CARRIED_REACH = 1.2
 MAX_LATENCY = 2.0
@@ -26,6 +28,7 @@ WAYPOINT_TOLERANCE = 0.7
 MAX_WAYPOINTS = 10_000
 MAX_COORDINATE = 1e8
 SLIPPING = "the wheels turn, but the scene stands still"
+GROUND_IN_THE_SKY = "the mask has ground well above the horizon: check the camera and its mount"
 
 
 class Planner:
@@ -134,6 +137,9 @@ class Planner:
         if (nod := self._slope.tilt_against_ground(tilt, pose, stamp)) != LEVEL:
             camera = replace(camera, tilt=nod)
         navigable = despeckled(navigability, camera)
+        steepest = max(STEEPEST_HILL, self.settings.max_tilt)
+        if ground_share_above(steepest, navigable, camera, tilt) > IMPOSSIBLE_SHARE:
+            return Plan(State.WAITING, GROUND_IN_THE_SKY)
         horizon = find_horizon(navigable, camera, self.robot)
         if horizon is None:
             return Plan(State.WAITING, "the camera sees no ground")
