@@ -33,7 +33,9 @@ def commands(out):
         return list(csv.DictReader(stream))
 
 
-def write_bag(path, count, ros1=False, odometry=("/odom",), focal=LENS.fx, settings=None):
+def write_bag(
+    path, count, ros1=False, odometry=("/odom",), focal=LENS.fx, settings=None, first_odometry=0
+):
     """A person's drive straight ahead, and then a goal to the left."""
     store = ROS1 if ros1 else ROS2
     connections = {}
@@ -70,7 +72,7 @@ def write_bag(path, count, ros1=False, odometry=("/odom",), focal=LENS.fx, setti
             jpeg = cv2.imencode(".jpg", rgb[..., ::-1])[1].ravel()
             image = make("sensor_msgs/msg/CompressedImage", format="jpeg", data=jpeg)
             write("/camera/color/image/compressed", image, index, "optical")
-            for topic in odometry:
+            for topic in odometry if index >= first_odometry else ():
                 moved = make("nav_msgs/msg/Odometry", child_frame_id="base_link")
                 moved.pose.pose.position.x, moved.pose.pose.orientation.w = SPEED * index / 10, 1
                 write(topic, moved, index, "odom")
@@ -135,6 +137,17 @@ def test_a_dry_run_stays_one_whatever_the_parameter_file_says(tmp_path):
     bag = write_bag(tmp_path / "drive", 10, settings=MOUNT | {"dry_run": True})
     replay(bag, tmp_path / "out", params=tmp_path / "mine.yaml")
     assert float(commands(tmp_path / "out")[-1]["linear"]) > 0
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+def test_a_goal_recorded_before_any_odometry_waits_for_it(tmp_path, dry_run):
+    bag = write_bag(tmp_path / "drive", 16, settings=MOUNT | {"dry_run": dry_run}, first_odometry=8)
+    replay(bag, tmp_path / "out")
+    rows = commands(tmp_path / "out")
+    moved = [index for index, row in enumerate(rows) if float(row["linear"]) > 0]
+    # The joystick, which comes after the goal and before odometry, ends all but a dry run.
+    assert moved == (list(range(8, 16)) if dry_run else [])
+    assert dry_run or "cancelled: a person is driving" in rows[-1]["reason"]
 
 
 def test_drives_with_other_mounts_are_not_replayed_as_one(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import deque
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
@@ -19,6 +20,8 @@ from povnav_planner.steps import SETTINGS_TOPIC
 
 ASSUMED_MOUNT = {"camera.x": 0.4, "camera.z": 0.7, "camera.pitch": 0.35}
 ASSUMED_GOAL = 10.0  # metres ahead
+GOALS = ("goal_pose", "waypoints")
+MOST_DEFERRED = 10_000
 
 
 class Played(NamedTuple):
@@ -40,7 +43,7 @@ class Player:
         self._segmenter, self._check, self._fixed = segmenter, FrameCheck(), fixed
         self._half_view = math.radians(field_of_view) / 2
         self._calibrated, self._located = "camera_info" in recorded, "odom" in recorded
-        self._directed = self._located and ("goal_pose" in recorded or "waypoints" in recorded)
+        self._directed = self._located and any(name in recorded for name in GOALS)
         guessed = {name: one for name, one in ASSUMED_MOUNT.items() if parameters.get(name) is None}
         memoryless = {} if self._located else {"memory": False}
         try:
@@ -49,6 +52,7 @@ class Player:
             raise InputError(str(error)) from error
         self._inputs = Inputs(self._options)
         self._pilot = self._inputs.pilot
+        self._deferred: deque[tuple[str, Any]] = deque(maxlen=MOST_DEFERRED)
         mount = ", ".join(f"{name} {value}" for name, value in guessed.items())
         assumptions = {
             f"the mount {mount} (--params)": guessed,
@@ -86,11 +90,13 @@ class Player:
 
     def _deliver(self, name: str, message: Any, next_step: float) -> None:
         pilot = self._pilot
+        unstamped = min(max(pilot.now, 0.0), next_step)
         if name == SETTINGS_TOPIC:
             if SPEED_LIMIT not in self._fixed:
                 pilot.set_speed_limit(json.loads(message.data)["parameters"][SPEED_LIMIT])
         elif name == SEGMENTATION_SETTINGS:
             settings = json.loads(message.data)
+            self._note_model(settings.get("model"))
             same_classes = settings["classes"] == self._segmenter.manifest.class_names
             if same_classes and "navigable" not in self._fixed:
                 self._segmenter.set_navigable(settings["navigable"])
@@ -98,8 +104,24 @@ class Player:
             now = clamp(seconds(message.header), min(pilot.now, next_step), next_step)
             self._inputs.receive(name, message, now)
             pilot.veto()  # as the node's watchdog would, between images
-        elif name == "camera_info" or self._directed:
-            self._inputs.receive(name, message, min(max(pilot.now, 0.0), next_step))
+            while self._deferred and pilot.newest_pose:
+                self._inputs.receive(*self._deferred.popleft(), now)
+        elif name == "camera_info":
+            self._inputs.receive(name, message, unstamped)
+        elif not self._directed:
+            return
+        elif self._deferred or (name in GOALS and not pilot.newest_pose):
+            # A recording can begin between a goal and the odometry that placed it. What may
+            # end that goal, such as a joystick, keeps its turn behind it.
+            self._deferred.append((name, message))
+        else:
+            self._inputs.receive(name, message, unstamped)
+
+    def _note_model(self, recorded: str | None) -> None:
+        ours = self._segmenter.folder.absolute().name
+        note = f"Recorded with {recorded} and replayed with {ours} (--model): commands may differ."
+        if recorded not in (None, ours) and note not in self.notes:
+            self.notes.append(note)
 
     def _stand_in(self, rgb: np.ndarray, stamp: float) -> None:
         pilot, (height, width) = self._pilot, rgb.shape[:2]
