@@ -12,7 +12,9 @@ USER robot
 WORKDIR /home/robot
 
 COPY --chown=robot . source
+# This also makes forest-large, whose encoder it downloads. Without the hub it only warns.
 RUN bash -c 'source /opt/ros/jazzy/setup.bash && PIP_NO_CACHE_DIR=1 source/install.sh --tensorrt /home/robot/afrda' \
+    && rm -rf afrda/downloads \
     && mkdir -p .cache/afrda afrda_bags
 
 ENV HOME=/home/robot NVIDIA_DRIVER_CAPABILITIES=compute,utility

@@ -47,4 +47,11 @@ rm -rf "$prefix/build" "$prefix/install"
 mkdir -p "$prefix/bin"
 ln -sf ../install/afrda_bringup/lib/afrda_bringup/afrda "$prefix/bin/afrda"
 printf 'source %q\nexport PATH=%q:$PATH\n' "$prefix/install/setup.bash" "$prefix/bin" >"$prefix/setup.bash"
+
+# What was downloaded stays in the install, for its next update.
+if [[ $extras == *tensorrt* ]] && ! HF_HOME=${HF_HOME:-$prefix/downloads} \
+  bash -c 'source "$0" && afrda export forest-large' "$prefix/setup.bash"; then
+  echo "warning: forest-large was not made, for the reason above. Unless an earlier install made it,"
+  echo "forest-small will be used. To add it later, run: afrda export forest-large"
+fi >&2
 echo "Installed. In each new shell, run: source $prefix/setup.bash"

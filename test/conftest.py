@@ -32,6 +32,13 @@ def samples():
 
 
 @pytest.fixture(scope="session")
+def dinov2():
+    from stand_in_robot import downloaded_encoder
+
+    return downloaded_encoder() or pytest.skip("'./run test' downloads DINOv2")
+
+
+@pytest.fixture(scope="session")
 def workspace(tmp_path_factory):
     from toy import write_workspace
 

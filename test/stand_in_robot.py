@@ -1,4 +1,4 @@
-"""Downloads what the installation tests need, which then run without a network.
+"""Downloads what the tests of installs and of forest-large need, which then run without a network.
 
 A robot's computer is stood in for by Python 3.12, NumPy 1.26 and the ROS wheels.
 """
@@ -11,10 +11,14 @@ import sys
 import tomllib
 from pathlib import Path
 
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
 ROOT = Path(__file__).resolve().parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 EXTRAS = PROJECT["optional-dependencies"]
 WANTED = [*PROJECT["dependencies"], *EXTRAS["colcon"], *EXTRAS["ros"], "hatchling"]
+WANTED += EXTRAS["tensorrt"]
+ENCODER = "facebook/dinov2-small", "model.safetensors"
 SYSTEM_NUMPY = "numpy==1.26.4"
 FOLDER = Path(sys.prefix).parent / f"robot-{hashlib.sha256(str(WANTED).encode()).hexdigest()[:10]}"
 PYTHON, WHEELS, COMPLETE = FOLDER / "system/bin/python", FOLDER / "wheels", FOLDER / ".complete"
@@ -40,5 +44,14 @@ def prepare():
     COMPLETE.touch()
 
 
-if __name__ == "__main__" and not COMPLETE.exists():
-    prepare()
+def downloaded_encoder():
+    """The folder with the encoder's weights, if they have been downloaded."""
+    file = try_to_load_from_cache(*ENCODER)
+    return Path(file).parent if isinstance(file, str) else None
+
+
+if __name__ == "__main__":
+    if not downloaded_encoder():
+        hf_hub_download(*ENCODER)
+    if not COMPLETE.exists():
+        prepare()

@@ -9,6 +9,7 @@ import subprocess
 import sys
 
 import pytest
+from huggingface_hub.constants import HF_HUB_CACHE
 
 import stand_in_robot
 from conftest import ROOT, ColconInstall
@@ -18,6 +19,7 @@ from rig import MOUNT
 LEAKING = ("PYTHONPATH", "LD_LIBRARY_PATH", "AMENT_PREFIX_PATH", "_ROS_WHEELS_BOOTSTRAP_COMPLETE")
 CLEAN = {name: value for name, value in os.environ.items() if name not in LEAKING} | {
     "PATH": os.defpath,
+    "HF_HUB_OFFLINE": "1",
     "PIP_NO_INDEX": "1",
     "PIP_COMPILE": "0",
     "PIP_FIND_LINKS": str(stand_in_robot.WHEELS),
@@ -29,8 +31,8 @@ pytestmark = pytest.mark.skipif(
 )
 
 
-def run(*command, cwd, status=0):
-    done = subprocess.run(command, cwd=cwd, env=CLEAN, capture_output=True, text=True)
+def run(*command, cwd, status=0, **variables):
+    done = subprocess.run(command, cwd=cwd, env=CLEAN | variables, capture_output=True, text=True)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout + done.stderr
 
@@ -92,3 +94,16 @@ def test_the_script_installs_over_numpy_1_and_leaves_the_system_alone(make_husky
     husky.drive(2.0)
     husky.run_until(lambda: husky.status() == "arrived: at the goal")
     assert math.dist(husky.pose[:2], (2, 0)) < 0.4
+
+
+def test_the_script_makes_forest_large_without_torch_or_says_how_to(dinov2, tmp_path):
+    prefix = tmp_path / "afrda"
+    install = ROOT / "install.sh", "--tensorrt", prefix
+    said = run(*install, cwd=tmp_path, HF_HUB_CACHE=str(tmp_path / "empty"))
+    assert "cannot be downloaded" in said and "forest-small will be used" in said
+    assert "warning: forest-large" not in run(*install, cwd=tmp_path, HF_HUB_CACHE=HF_HUB_CACHE)
+    assert not list(prefix.glob("venv/lib/*/site-packages/torch*"))
+    reason = "import afrda_segmentation as a; print(a.Segmenter().backend_reason)"
+    script = f". afrda/setup.bash && afrda/venv/bin/python -c '{reason}'"
+    assert "afrda export" not in run("bash", "-c", script, cwd=tmp_path)  # it was found
+    assert (prefix / "venv/share/afrda/forest-large/model.onnx").is_file()

@@ -11,7 +11,7 @@ from rich.progress import track
 
 from afrda_segmentation.errors import InputError
 
-ModelOption = Annotated[Path | None, typer.Option(help="A model folder. Default: the shipped one.")]
+ModelOption = Annotated[Path | None, typer.Option(help="A model folder. Default: a shipped one.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
 Item = TypeVar("Item")
 

@@ -1,5 +1,6 @@
 """A model is a folder: an ONNX graph, a manifest and a self-check sample."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -14,8 +15,11 @@ from afrda_segmentation.migration import migrated
 from afrda_segmentation.settings import Settings, read_yaml, validated
 
 SHIPPED_MODEL = Path(__file__).parent / "models" / "forest-small"
+PACKED_LARGE_MODEL = SHIPPED_MODEL.with_name("forest-large")  # 'afrda export' completes it
+LARGE_MODEL = Path(sys.prefix) / "share" / "afrda" / PACKED_LARGE_MODEL.name
 SETTINGS_TOPIC = "segmentation/settings"  # on which the node announces its classes
 GRAPH_FILE = "model.onnx"
+SKELETON_FILE = "skeleton.onnx"  # in the graph's place, while a folder lacks its encoder
 MANIFEST_FILE = "model.yaml"
 SAMPLE_FILE = "self_check.png"
 EXPECTED_FILE = "self_check.npy"
@@ -98,6 +102,8 @@ def is_model_folder(folder: Path) -> bool:
 
 
 def read_manifest(folder: Path) -> Manifest:
+    if (folder / SKELETON_FILE).is_file():
+        raise InputError(f"{folder} lacks its encoder. Run: afrda export {folder} --out DIR")
     needed = (MANIFEST_FILE, GRAPH_FILE, SAMPLE_FILE, EXPECTED_FILE)
     if missing := [name for name in needed if not (folder / name).is_file()]:
         raise InputError(

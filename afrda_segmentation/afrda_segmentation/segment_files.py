@@ -56,6 +56,7 @@ def segment(
     if existing and not overwrite:
         raise InputError(f"{existing[0]} exists. Add --overwrite, or choose another --out.")
     segmenter, failures = Segmenter(model, "onnxruntime"), 0  # TensorRT builds engines per size
+    print(f"Segmenting with {segmenter.folder}.", file=sys.stderr)
     for image in progress(targets, "Segmenting"):
         try:
             rgb = read_rgb(image)

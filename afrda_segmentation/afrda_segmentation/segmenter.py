@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from afrda_segmentation import model_folder, second_opinion
-from afrda_segmentation.backends import open_backend
+from afrda_segmentation.backends import WORKS_HERE, known_backend, open_backend
 from afrda_segmentation.errors import InputError
 from afrda_segmentation.legibility import grey_copy, illegible
 from afrda_segmentation.segmentation import Segmentation
@@ -21,8 +21,31 @@ class Segmenter:
     def __init__(
         self, folder: str | Path | None = None, backend: str = "auto", threads: int | None = None
     ) -> None:
-        self.folder = model_folder.SHIPPED_MODEL if folder is None else Path(folder)
-        self.manifest = model_folder.read_manifest(self.folder)
+        """Without a folder: forest-large where TensorRT can drive with it, or else forest-small."""
+        obstacle = ""
+        if folder is None and known_backend(backend) != "onnxruntime":
+            obstacle = self._try_large(backend)
+            if not obstacle:
+                return
+        self._open(model_folder.SHIPPED_MODEL if folder is None else Path(folder), backend, threads)
+        if obstacle:
+            self.backend_reason += f"; forest-large is not used: {obstacle}"
+
+    def _try_large(self, backend: str) -> str:
+        """What stands in its way, or nothing once it is open."""
+        if not model_folder.is_model_folder(model_folder.LARGE_MODEL):
+            return "it is not installed ('afrda export forest-large' adds it, for TensorRT)"
+        try:
+            self._open(model_folder.LARGE_MODEL, "tensorrt", None)
+            slowness = self._slowness()
+        except Exception as error:  # No fault of the GPU's software may cost the small model too.
+            return str(error) or repr(error)
+        if backend == "auto":
+            self.backend_reason = WORKS_HERE
+        return slowness
+
+    def _open(self, folder: Path, backend: str, threads: int | None) -> None:
+        self.folder, self.manifest = folder, model_folder.read_manifest(folder)
         self.backend, self.backend_reason = open_backend(
             backend, self.folder, self.manifest, threads
         )
@@ -48,14 +71,21 @@ class Segmenter:
 
     def require_real_time(self) -> None:
         """The planner would drop a slower model's masks as stale, and never move."""
-        sample, _ = self._self_check
-        seconds = min(timeit.repeat(lambda: self.backend.segment(sample), repeat=3, number=1))
-        if seconds > SLOWEST_FRAME:
+        if slowness := self._slowness():
             raise InputError(
-                f"{self.folder} takes {seconds:.2f} s a frame on {self.backend.name}, and driving "
-                f"needs {SLOWEST_FRAME} s or less. Distil it into the small network: afrda train "
+                f"{slowness}. Distil it into the small network: afrda train "
                 f"--teacher {shlex.quote(str(self.folder))} --source DATASET --target MY_FRAMES"
             )
+
+    def _slowness(self) -> str:
+        sample, _ = self._self_check
+        seconds = min(timeit.repeat(lambda: self.backend.segment(sample), repeat=3, number=1))
+        if seconds <= SLOWEST_FRAME:
+            return ""
+        return (
+            f"{self.folder} takes {seconds:.2f} s a frame on {self.backend.name}, and driving "
+            f"needs {SLOWEST_FRAME} s or less"
+        )
 
 
 def _require_frame(rgb: np.ndarray) -> None:

@@ -8,12 +8,15 @@ from typer import Argument, Option
 
 from afrda_segmentation import InputError
 from afrda_segmentation.console import new_app, run_app
+from afrda_segmentation.model_folder import LARGE_MODEL, PACKED_LARGE_MODEL, SKELETON_FILE
 from afrda_training import run_folder
+from afrda_training.packed import is_packed
 from afrda_training.recipe import read_recipe
 from afrda_training.report.verdict import Verdict
 
 DEFAULT_RECIPE = Path("cpu")
 TextOption = str | None
+EncoderWeightsOption = Annotated[Path | None, Option(help="A folder to use instead of the hub.")]
 
 
 def _assignments(changes: list[str]) -> dict[str, object]:
@@ -49,9 +52,7 @@ def train(
     teacher: Annotated[
         Path | None, Option(help="An earlier run or a model folder, to teach.")
     ] = None,
-    encoder_weights: Annotated[
-        Path | None, Option(help="A folder to use instead of the hub.")
-    ] = None,
+    encoder_weights: EncoderWeightsOption = None,
     changes: Annotated[
         list[str] | None, Option("--set", help="KEY=VALUE, to change the recipe.")
     ] = None,
@@ -98,22 +99,54 @@ def train(
 
 
 def export(
-    run: Annotated[Path, Argument(help="A training run's folder.")],
-    out: Annotated[Path, Option(help="The model folder to create.")],
+    source: Annotated[
+        Path, Argument(help="A training run, forest-large, or a folder from --head-only.")
+    ],
+    out: Annotated[
+        Path | None,
+        Option(help="The model folder to create. Without it, forest-large joins this install."),
+    ] = None,
     despite_collapse: Annotated[
         bool, Option("--despite-collapse", help="Export a model that its run refused.")
     ] = False,
+    head_only: Annotated[
+        bool, Option("--head-only", help="Leave out the run's frozen DINOv2.")
+    ] = False,
+    encoder_weights: EncoderWeightsOption = None,
 ) -> None:
-    """Write a model folder, and check it against PyTorch."""
-    judged = (run / run_folder.REPORT).exists() and not despite_collapse
-    if judged and (collapses := Verdict.of_run(run).collapses):
+    """Write a model folder, and check it against PyTorch's answer."""
+    is_run, installing = (source / run_folder.RECIPE_FILE).is_file(), out is None
+    if source == Path("forest-large") and not (is_run or is_packed(source)):
+        source, out = PACKED_LARGE_MODEL, out or LARGE_MODEL
+        if not is_packed(source):
+            raise InputError(f"this install is incomplete: it lacks {source / SKELETON_FILE}")
+    if out is None:
+        raise InputError("--out is missing: name the model folder to create")
+    if is_packed(source):
+        if head_only:
+            raise InputError(f"--head-only takes a training run, and {source} is a head already")
+        from afrda_training.packed.complete import complete
+
+        complete(source, out, encoder_weights, replace=installing)
+        print(f"Wrote {out}, which passes its self-check.")
+        return
+    judged = (source / run_folder.REPORT).exists() and not despite_collapse
+    if judged and (collapses := Verdict.of_run(source).collapses):
         raise InputError(
             " ".join([*collapses, "If the report proves it right: --despite-collapse"])
         )
-    from afrda_training.export import export_run
+    if head_only:
+        from afrda_training.packed.pack import pack_run
 
-    difference = export_run(run, out)
-    print(f"Wrote {out}. Its probabilities are within {difference:.1e} of PyTorch's.")
+        pack_run(source, out, encoder_weights)
+        print(f"Wrote {out}. To make a model of it: afrda export {out} --out DIR")
+    elif encoder_weights:
+        raise InputError(f"{source} is exported with its own encoder: leave out --encoder-weights")
+    else:
+        from afrda_training.export import export_run
+
+        difference = export_run(source, out)
+        print(f"Wrote {out}. Its probabilities are within {difference:.1e} of PyTorch's.")
 
 
 def train_main() -> None:

@@ -11,6 +11,7 @@ from afrda_segmentation.model_folder import GRAPH_FILE, Manifest, read_self_chec
 from afrda_segmentation.segmentation import Segmentation
 
 CHOICES = ("auto", "tensorrt", "onnxruntime")
+WORKS_HERE = "it works here"
 
 
 class Backend(Protocol):
@@ -66,7 +67,7 @@ def open_backend(
         return _checked(_open_tensorrt(graph, manifest), folder, *check), reason
     if name == "auto":
         try:
-            return _checked(_open_tensorrt(graph, manifest), folder, *check), "it works here"
+            return _checked(_open_tensorrt(graph, manifest), folder, *check), WORKS_HERE
         except Exception as error:  # No fault of the GPU's software may cost the CPU path too.
             reason = f"TensorRT cannot run: {error}"
     return _checked(OnnxRuntimeBackend(graph, manifest, threads), folder, *check), reason

@@ -35,7 +35,7 @@ class SegmentationNode(Node):
         super().__init__("segmentation")
         self._segmenter = Parameters(self).segmenter
         backend, reason = self._segmenter.backend.name, self._segmenter.backend_reason
-        self.get_logger().info(f"using {backend}, because {reason}")
+        self.get_logger().info(f"using {backend} for {self._segmenter.folder}, because {reason}")
         self._check = FrameCheck()
         self._masks, self._costs, self._people, self._classes, self._overlays = (
             self.create_publisher(Image, topic, 1)
@@ -97,6 +97,7 @@ class SegmentationNode(Node):
             self.get_logger().info(problem or "segmenting")
         self._problem = problem
         values = {
+            "model": str(self._segmenter.folder),
             "backend": self._segmenter.backend.name,
             "backend_reason": self._segmenter.backend_reason,
             "milliseconds": f"{self._milliseconds:.1f}",

@@ -58,6 +58,7 @@ class Parameters:
                 self.segmenter.set_navigable(change.value)
                 settings = {
                     "format_version": SETTINGS_VERSION,
+                    "model": self.segmenter.folder.absolute().name,
                     "classes": self.segmenter.manifest.class_names,
                     "navigable": change.value,
                 }
