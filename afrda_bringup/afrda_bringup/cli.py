@@ -14,6 +14,7 @@ from afrda_segmentation.files import require_unused
 from afrda_segmentation.segment_files import segment
 from afrda_simulation.scenery.looks import TRAINING_LOOKS, Look
 from afrda_training.commands import export, train
+from afrda_training.labelling.command import label
 from afrda_training.published.command import import_checkpoint
 from afrda_training.scoring.command import evaluate
 
@@ -22,7 +23,7 @@ NamespaceOption = Annotated[
 ]
 
 app = new_app("Drive a Husky through a forest with one camera.")
-for command in (segment, replay, train, evaluate, export, trials, bench):
+for command in (segment, replay, label, train, evaluate, export, trials, bench):
     app.command()(command)
 app.command("import")(import_checkpoint)
 
