@@ -3,10 +3,8 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import ndimage
 
 from afrda_segmentation import InputError, Segmentation
-from afrda_training.adaptation import consensus
 from afrda_training.adaptation.distillation import taught_labels
 from afrda_training.adaptation.ema import EmaTeacher
 from afrda_training.adaptation.feature_distance import anchored_ids, feature_distance
@@ -17,15 +15,14 @@ from afrda_training.adaptation.rare_classes import RareClasses
 from afrda_training.adaptation.self_training import target_terms
 from afrda_training.datasets import ycor
 from afrda_training.datasets.labelled import IGNORED
-from afrda_training.datasets.logs import with_a_log
 from afrda_training.datasets.sources import CheckedSource
-from afrda_training.datasets.strays import with_strays
-from afrda_training.losses import Batch, SegmentationLoss, class_weights
+from afrda_training.losses import Batch, SegmentationLoss, label_weights
 from afrda_training.networks import frozen
 from afrda_training.networks.afrda import Afrda
 from afrda_training.recipe import FeatureDistance, NetworkSettings, SelfTraining, Stage
 from afrda_training.report.shift import Shift
 from afrda_training.scoring.evaluation import Scores
+from afrda_training.taxonomy import Taxonomy
 from afrda_training.trainer import lr_factor
 
 SEEDS = st.integers(0, 2**32 - 1)
@@ -118,17 +115,19 @@ def test_feature_distance_counts_filled_cells_and_is_finite_without_any(network)
 
 def test_pixel_weights_scale_the_loss(network):
     rgb, labels = 255 * torch.rand(2, 3, 64, 64), torch.randint(0, 8, (2, 64, 64))
-    loss = SegmentationLoss(Stage(), [0])
+    loss = SegmentationLoss(Stage(), Taxonomy(ycor.CLASSES))
     full, half = (loss(network(rgb), Batch.weighing(w, rgb, labels), None).item() for w in (1, 0.5))
     assert half == pytest.approx(full / 2)
 
 
 def test_class_balance_favours_rare_classes_and_keeps_the_loss_in_scale():
-    source = CheckedSource(None, 1.0, np.array([[0.8, 0.2, 0.0]]))
-    common, rare, absent = class_weights([source], 0.5).tolist()
-    assert rare == pytest.approx(2 * common) and np.isfinite(absent)
+    taxonomy, shares = Taxonomy(ycor.CLASSES), np.zeros((1, IGNORED))
+    shares[0, :2] = 0.8, 0.2
+    source, either = CheckedSource(None, 1.0, shares), taxonomy.label(["smooth_trail", "grass"])
+    common, rare, absent, both = label_weights([source], taxonomy, 0.5)[[0, 1, 2, either]].tolist()
+    assert rare == pytest.approx(2 * common) and np.isfinite(absent) and both < common
     assert 0.8 * common + 0.2 * rare == pytest.approx(1)
-    assert class_weights([source], 0).tolist() == [1, 1, 1]
+    assert label_weights([source], taxonomy, 0).tolist() == pytest.approx([1] * (IGNORED + 1))
 
 
 def test_a_frozen_encoder_sees_each_frame_once_while_it_fits_in_the_cache(network, monkeypatch):
@@ -136,8 +135,9 @@ def test_a_frozen_encoder_sees_each_frame_once_while_it_fits_in_the_cache(networ
     expected = network.eval().requires_grad_(False)(rgb).fused
     network.cache = frozen.FeatureCache()
     network.encoder.register_forward_hook(lambda *_: calls.append(1))
-    torch.testing.assert_close(network(rgb).fused, expected, atol=1e-4, rtol=1e-4)
-    torch.testing.assert_close(network(rgb.flip(0)).fused, expected.flip(0), atol=1e-4, rtol=1e-4)
+    first = network(rgb).fused
+    torch.testing.assert_close(first, expected, atol=1e-3, rtol=1e-3)  # it keeps float16
+    torch.testing.assert_close(network(rgb.flip(0)).fused, first.flip(0))
     assert len(calls) == 6
     monkeypatch.setattr(frozen, "CAPACITY_BYTES", 0)
     network(rgb)
@@ -176,46 +176,3 @@ def test_scores_match_a_count_by_hand(segmenter):
     assert scores.false_navigable_by_class()["high_vegetation"] == 25
     expected = {"miou": (0 + 25 + 60) / 3, "navigable_iou": 50, "false_navigable": 25}
     assert scores.summary() == pytest.approx(expected)
-
-
-@given(SEEDS)
-def test_strays_are_labelled_where_they_are_drawn_and_shadows_are_not(seed):
-    rgb, labels = np.full((64, 96, 3), 120, np.uint8), np.ones((64, 96), np.uint8)
-    pasted, relabelled = with_strays(rgb, labels, [1], 4, np.random.default_rng(seed))
-    assert set(np.unique(relabelled)) <= {1, 4} and (labels == 1).all()
-    assert (pasted != rgb).any(axis=2)[relabelled == 4].sum() >= 0.8 * (relabelled == 4).sum() > 0
-    assert with_strays(rgb, 6 * labels, [1], 4, np.random.default_rng(seed))[0] is rgb
-
-
-@given(SEEDS, st.integers(0, 63))
-def test_a_log_has_the_grounds_colour_and_is_labelled_where_it_is_drawn(seed, skyline):
-    rng = np.random.default_rng(seed)
-    rgb, labels = np.full((64, 96, 3), (120, 90, 40), np.uint8), np.ones((64, 96), np.uint8)
-    rgb[:skyline], labels[:skyline] = rng.integers((90, 70, 30), (150, 110, 50), (96, 3)), 6
-    pasted, relabelled = with_a_log(rgb, labels, [1], 4, rng)
-    log, changed = relabelled == 4, (pasted != rgb).any(axis=2)
-    assert changed[log].mean() > 0.8 and (relabelled == labels)[~log].all()
-    assert not changed[~ndimage.binary_dilation(log, iterations=3)].any()
-    assert pasted[log].mean(axis=0) == pytest.approx((120, 90, 40), rel=0.7)
-    assert with_a_log(rgb, 6 + 0 * labels, [1], 4, rng)[0] is rgb
-
-
-def test_patches_that_look_alike_share_the_teachers_mean_doubt():
-    generator = torch.Generator().manual_seed(0)
-    is_log = (torch.arange(20) >= 10).expand(20, 20)
-    features = torch.stack([is_log, ~is_log]) + 0.05 * torch.randn(2, 20, 20, generator=generator)
-    trusted = torch.where(is_log & (torch.rand(20, 20, generator=generator) < 0.6), 0.1, 0.95)
-    groups = consensus.Groups([(features, torch.stack([trusted, 1 - trusted]))], count=8)
-    verdicts = taught_labels(groups.probabilities.T[..., None], [0], 0.7)[:, 0]
-    np.testing.assert_array_equal(groups.votes(features, verdicts).argmax(axis=0), is_log)
-
-
-def test_an_obstacles_rim_and_the_ground_inside_it_are_left_unlabelled():
-    labels = np.zeros((40, 40), np.uint8)
-    labels[5:35, 5:35], labels[18:22, 18:22] = 4, 0
-    assert consensus.with_open_rims(labels, [0], cell=5)[20, [2, 5, 12, 20]].tolist() == [
-        0,
-        IGNORED,
-        4,
-        IGNORED,
-    ]

@@ -6,12 +6,14 @@ from safetensors.torch import save_file
 from scipy import ndimage
 
 from afrda_segmentation import InputError
+from afrda_training.datasets.labelled import ClassSet
 from afrda_training.losses import Batch, SegmentationLoss
 from afrda_training.networks.afr import FeatureRefinement, high_frequencies, uncertainty
 from afrda_training.networks.afrda import Afrda
 from afrda_training.networks.crops import DetailCrops
 from afrda_training.networks.encoders import build_encoder
 from afrda_training.recipe import NetworkSettings, Stage
+from afrda_training.taxonomy import Taxonomy
 
 CROPS = DetailCrops([(0, 8), (32, 64), (16, 0)], input_height=64)
 
@@ -35,7 +37,9 @@ def network(request, rgb):
 @pytest.mark.parametrize("crops", [CROPS, None])
 def test_every_parameter_gets_a_gradient(network, rgb, crops):
     batch = Batch.weighing(1.0, rgb, torch.randint(0, 5, (3, 64, 128)))
-    SegmentationLoss(Stage(), [0, 1])(network(rgb, crops), batch, crops).backward()
+    SegmentationLoss(Stage(), Taxonomy(ClassSet.named("abcde", ["a", "b"])))(
+        network(rgb, crops), batch, crops
+    ).backward()
     assert all(parameter.grad is not None for parameter in network.parameters())
     for name, parameter in network.refinement.named_parameters():
         assert parameter.grad.abs().sum() > 0, name

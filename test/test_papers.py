@@ -15,10 +15,10 @@ from afrda_segmentation import InputError, Segmentation, Segmenter
 from afrda_segmentation.images import write_image
 from afrda_segmentation.model_folder import Manifest
 from afrda_training.datasets import cityscapes
-from afrda_training.datasets.augmentation import View
-from afrda_training.datasets.batches import unlabelled_batch
 from afrda_training.datasets.labelled import IGNORED
+from afrda_training.datasets.loader import TargetViews
 from afrda_training.datasets.sources import open_source
+from afrda_training.datasets.transforms import view_transform, viewed
 from afrda_training.networks.afr import FeatureRefinement
 from afrda_training.networks.afrda import Afrda
 from afrda_training.networks.encoders import build_encoder
@@ -171,13 +171,14 @@ def test_windows_cover_the_frame_as_the_authors_do_and_average_back():
 
 
 def test_crops_keep_the_papers_scale_and_the_bonnet_weighs_nothing(tmp_path):
-    rng = np.random.default_rng(0)
-    rows, columns = View.crop((1052, 1914), (2560, 1440), (1024, 1024), rng).window
-    assert rows.stop - rows.start == columns.stop - columns.start == round(1024 * 1914 / 2560)
+    stage, rows = read_recipe(Path("gta-mic")), np.indices((1052, 1914), np.int32)[0]
+    transform = view_transform(rows.shape, stage, stage.crops.source_size)
+    _, seen = viewed(transform, np.zeros((1052, 1914, 3), np.uint8), rows)
+    assert seen.shape == (1024, 1024)
+    assert np.ptp(seen) + 1 == pytest.approx(1024 * 1914 / 2560, abs=1.5)
     write_image(tmp_path / "frame.png", native.frame("1"))
-    stage = read_recipe(Path("gta-mic"))
-    _, weights = unlabelled_batch([tmp_path / "frame.png"], stage, (30, 240, 30, 30), rng)
-    assert weights[:, :, 512].sum(dim=1).tolist() == [1024 - 30 - 240] * 2
+    _, _, weights = TargetViews([tmp_path / "frame.png"], stage)[0]
+    assert weights[:, 512].sum() == 1024 - 30 - 240
 
 
 def test_mit_weights_load_from_a_folder(tmp_path):

@@ -51,7 +51,7 @@ def test_the_shipped_recipe_is_the_one_that_the_shipped_model_records(segmenter)
         ("steps: 5", "'steps' is given twice"),
         ("seed: -1", "seed"),
         ("threshold: 0,5", "threshold"),
-        ("format_version: 2", "format_version"),
+        ("format_version: 3", "format_version"),
         ("\tseed: 1", "not valid YAML"),
     ],
 )

@@ -164,7 +164,7 @@ def test_a_run_starts_from_an_earlier_ones_weights(adapted, workspace, tmp_path)
         f"start_from={json.dumps(str(earlier))}",
         "steps=1",
         "lr=1e-9",
-        "logs.label=obstacle",
+        "pasting.label=obstacle",
     ]
     with pytest.raises(InputError, match="another network"):
         train(**toy, out=tmp_path / "run", changes=[*changes, "network.afr=false"])

@@ -1,4 +1,4 @@
-"""Gazebo frames as a dataset in YCOR's layout and classes."""
+"""Gazebo frames as a dataset in YCOR's layout and classes, and with people as one more."""
 
 import tempfile
 from pathlib import Path
@@ -10,7 +10,7 @@ from afrda_simulation.gazebo.server import SERVER_STARTS, isolate_simulation
 from afrda_simulation.gazebo.survey import labelled_views
 from afrda_simulation.scenery.assets import Label
 from afrda_simulation.scenery.looks import Look
-from afrda_training.datasets import ycor
+from afrda_training.datasets import rendered, ycor
 
 CLASS_OF_LABEL = {
     Label.SKY: "sky",
@@ -20,13 +20,15 @@ CLASS_OF_LABEL = {
     Label.BUSH: "low_vegetation",
     Label.ROCK_OR_LOG: "obstacle",
     Label.PUDDLE: "puddle",
-    Label.FIGURE: "obstacle",
+    Label.FIGURE: "person",
 }
 
 
 def render_forest(seed: int, look: Look, count: int, folder: Path) -> None:
     isolate_simulation()
-    class_ids = np.array([ycor.CLASS_IDS[CLASS_OF_LABEL[label]] for label in Label], np.uint8)
+    class_ids = np.array(
+        [rendered.CLASSES.names.index(CLASS_OF_LABEL[label]) for label in Label], np.uint8
+    )
     for starts_left in reversed(range(SERVER_STARTS)):
         try:
             with tempfile.TemporaryDirectory() as scratch:

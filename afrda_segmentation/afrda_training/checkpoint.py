@@ -13,10 +13,11 @@ from afrda_training.datasets import ycor
 from afrda_training.datasets.labelled import ClassSet
 from afrda_training.networks.afrda import Afrda
 from afrda_training.recipe import Recipe
+from afrda_training.recipe_upgrade import upgraded
 
 CHECKPOINT_FILE = "checkpoint.pt"
 UNADAPTED_FILE = "unadapted.pt"  # the checkpoint at which self-training began
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 ADDED_SINCE_VERSION_1 = {"classes": ycor.CLASSES.model_dump(), "ema": {}, "scaler": {}}
 
 
@@ -46,9 +47,11 @@ class Checkpoint:
             raise InputError(f"{path} is damaged or is not a checkpoint: {error}") from error
         version = stored.pop("format_version", None)
         if version not in range(1, FORMAT_VERSION + 1):
-            raise InputError(f"{path} has format {version}; this release reads 1 and 2")
+            raise InputError(
+                f"{path} has format {version}; this release reads up to {FORMAT_VERSION}"
+            )
         stored = {**ADDED_SINCE_VERSION_1, **stored} if version == 1 else stored
-        stored["recipe"] = Recipe.model_validate(stored["recipe"])
+        stored["recipe"] = Recipe.model_validate(upgraded(stored["recipe"], path))
         stored["classes"] = ClassSet.model_validate(stored["classes"])
         return cls(**stored)
 

@@ -16,7 +16,6 @@ from afrda_segmentation.backends.cpu import OnnxRuntimeBackend
 from afrda_segmentation.files import new_folder, require_unused
 from afrda_segmentation.images import write_image
 from afrda_training.checkpoint import Checkpoint
-from afrda_training.networks.afrda import Afrda
 from afrda_training.networks.layers import class_probabilities, resize
 
 EXPORT_TOLERANCE = 1e-3
@@ -27,16 +26,21 @@ CARD_FILE = "README.md"
 class Deployed(nn.Module):
     """N×H×W×3 bytes in, class probabilities at half that resolution out."""
 
-    def __init__(self, network: Afrda) -> None:
+    def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__()
-        self.network = network
+        self.network, self._classes = checkpoint.build_network(), checkpoint.classes
 
     def forward(self, rgb: Tensor) -> Tensor:
-        logits = self.network.predict(rgb.permute(0, 3, 1, 2).float())
-        return class_probabilities(resize(logits, (rgb.shape[1] // 2, rgb.shape[2] // 2)))
+        images, size = rgb.permute(0, 3, 1, 2).float(), (rgb.shape[1] // 2, rgb.shape[2] // 2)
+        if self.network.familiarity is None:
+            return class_probabilities(resize(self.network.predict(images), size))
+        logits = self.network(images)
+        probabilities = class_probabilities(resize(logits.fused, size))
+        return self.network.familiarity(probabilities, logits.deepest_detail, self._classes)
 
 
-def write_graph(module: nn.Module, example: Tensor, path: Path) -> None:
+def write_graph(module: nn.Module, example: Tensor, path: Path, optimise: bool = True) -> None:
+    """Optimising folds and renames the weights."""
     # The exporter warns about its own internals, which a user can do nothing about.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
@@ -46,15 +50,19 @@ def write_graph(module: nn.Module, example: Tensor, path: Path) -> None:
             input_names=["rgb"],
             output_names=["probabilities"],
             opset_version=OPSET,
+            optimize=optimise,
             verbose=False,
         )
     assert program is not None
-    model = program.model_proto
-    # The exporter notes stack traces, with this machine's paths, on every node.
+    onnx.save(without_notes(program.model_proto), path)
+
+
+def without_notes(model: onnx.ModelProto) -> onnx.ModelProto:
+    """The exporter notes stack traces, with this machine's paths, on every node."""
     graph = model.graph
     for part in (graph, *graph.node, *graph.value_info, *graph.input, *graph.output):
         del part.metadata_props[:]
-    onnx.save(model, path)
+    return model
 
 
 def _self_check_sample(width: int, height: int) -> np.ndarray:
@@ -82,19 +90,28 @@ def manifest_of(checkpoint: Checkpoint) -> model_folder.Manifest:
         threshold=checkpoint.recipe.threshold,
         unscored=checkpoint.recipe.unscored,
         provenance={"steps": checkpoint.step, "torch": str(torch.__version__), "recipe": recipe},
-    )
+    ).with_default_roles()
+
+
+def trained_checkpoint(run: Path) -> Checkpoint:
+    checkpoint = Checkpoint.load(run)
+    if checkpoint.step == 0:
+        raise InputError(f"{run} has not been trained yet: resume it with 'afrda train --resume'")
+    return checkpoint
 
 
 def export_run(run: Path, out: Path) -> float:
     require_unused(out)
-    checkpoint = Checkpoint.load(run)
-    if checkpoint.step == 0:
-        raise InputError(f"{run} has not been trained yet: resume it with 'afrda train --resume'")
-    return write_model_folder(Deployed(checkpoint.build_network()), manifest_of(checkpoint), out)
+    checkpoint = trained_checkpoint(run)
+    return write_model_folder(Deployed(checkpoint), manifest_of(checkpoint), out)
 
 
 def write_model_folder(
-    deployed: nn.Module, manifest: model_folder.Manifest, out: Path, card: str = ""
+    deployed: nn.Module,
+    manifest: model_folder.Manifest,
+    out: Path,
+    card: str = "",
+    optimise: bool = True,
 ) -> float:
     """Write the folder whole or not at all. Return the largest difference from PyTorch."""
     deployed.eval()
@@ -109,7 +126,7 @@ def write_model_folder(
         if card:
             (folder / CARD_FILE).write_text(card, encoding="utf-8")
         model_folder.write_manifest(folder, manifest)
-        write_graph(deployed, example, folder / model_folder.GRAPH_FILE)
+        write_graph(deployed, example, folder / model_folder.GRAPH_FILE, optimise)
         actual = OnnxRuntimeBackend(folder / model_folder.GRAPH_FILE, manifest).probabilities(
             sample
         )

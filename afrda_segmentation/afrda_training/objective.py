@@ -1,8 +1,7 @@
 """Equation 7, one term at a time, so that only one batch's activations are held."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from pathlib import Path
 
 import numpy as np
 from accelerate import Accelerator
@@ -12,13 +11,12 @@ from afrda_training.adaptation.ema import EmaTeacher
 from afrda_training.adaptation.feature_distance import anchored_ids, feature_distance
 from afrda_training.adaptation.pseudo_labels import pseudo_labels
 from afrda_training.adaptation.self_training import target_terms
-from afrda_training.datasets.batches import LabelledBatches, unlabelled_batch
-from afrda_training.datasets.sources import CheckedSource
-from afrda_training.losses import Batch, SegmentationLoss, class_weights
+from afrda_training.losses import Batch, SegmentationLoss, label_weights
 from afrda_training.networks.afrda import Afrda, Logits
 from afrda_training.networks.crops import DetailCrops
 from afrda_training.networks.frozen import FeatureCache
 from afrda_training.recipe import Recipe
+from afrda_training.training_data import TrainingData
 
 
 @contextmanager
@@ -36,36 +34,43 @@ class Objective:
     def __init__(
         self,
         recipe: Recipe,
-        sources: Sequence[CheckedSource],
-        target: Sequence[Path],
+        data: TrainingData,
         network: Afrda,
         accelerator: Accelerator,
+        first_step: int,
     ) -> None:
-        self._recipe, self._target, self._accelerator = recipe, target, accelerator
-        self._batches = LabelledBatches(sources, recipe)
-        self._classes = classes = sources[0].frames.classes
-        if recipe.network.frozen and not recipe.augment and accelerator.device.type == "cpu":
+        self._recipe, self._accelerator = recipe, accelerator
+        self._labelled = data.labelled(recipe, first_step, accelerator)
+        self._classes = classes = data.taxonomy.classes
+        views_repeat = recipe.distinct_views or not (recipe.augment or recipe.pasting)
+        if recipe.network.frozen and views_repeat and accelerator.device.type == "cpu":
             network.cache = FeatureCache()
         self.ema: EmaTeacher | None = None
         self.adapts_from: int | None = None
-        if recipe.self_training and target:
+        if recipe.self_training and data.target:
             self.ema = EmaTeacher(network, recipe.self_training.ema_momentum)
             share = recipe.self_training.source_only_share
             self.adapts_from = max(int(recipe.steps * share), 1) if share else 0
+            first_adapting = max(first_step, self.adapts_from)
+            self._unlabelled = data.unlabelled(recipe, first_adapting, accelerator)
         if recipe.feature_distance:
             self._anchored = anchored_ids(recipe.feature_distance, classes)
             pretrained = Afrda(recipe.network, len(classes.classes), recipe.encoder_weights)
             self._pretrained = pretrained.to(accelerator.device).eval()
-        weights = class_weights(sources, recipe.class_balance).to(accelerator.device)
-        self._segmentation_loss = SegmentationLoss(recipe, classes.navigable_ids, weights)
+        weights = label_weights(data.sources, data.taxonomy, recipe.class_balance)
+        self._segmentation_loss = SegmentationLoss(recipe, data.taxonomy, weights)
+        self._segmentation_loss.to(accelerator.device)
         self._network = accelerator.prepare(network)
 
     def backward(self, step: int, rng: np.random.Generator) -> dict[str, float]:
-        """Add this step's gradients to the network's, and return what there is to log."""
-        recipe, device = self._recipe, self._accelerator.device
+        """Add this step's gradients to the network's, and return what there is to log.
+
+        Steps come in order, from the first one.
+        """
+        recipe = self._recipe
         # The last steps see what the robot will: whole frames and fixed batch statistics.
         self._network.train(step < recipe.steps * (1 - recipe.whole_frame_share))
-        source = Batch.weighing(1.0, *(tensor.to(device) for tensor in self._batches.draw(rng)))
+        source = next(self._labelled)
         logits, loss = self._loss(source, rng)
         logged = {"loss/source": loss.item()}
         if recipe.feature_distance:
@@ -82,8 +87,8 @@ class Objective:
         settings, accelerator = self._recipe.self_training, self._accelerator
         assert settings and self.ema
         self.ema.update(taken)
-        drawn = unlabelled_batch(self._target, self._recipe, settings.ignored_border, rng)
-        rgb, trusted = (tensor.to(accelerator.device) for tensor in drawn)
+        drawn = next(self._unlabelled)
+        rgb = drawn.rgb
         with accelerator.autocast():
             labels, quality = pseudo_labels(self.ema.logits(rgb), rgb.shape[2:], settings.confident)
         shares = labels.flatten().bincount(minlength=len(self._classes.classes)) / labels.numel()
@@ -91,7 +96,7 @@ class Objective:
             "pseudo_labels/confident": quality,
             "pseudo_labels/navigable": float(shares[self._classes.navigable_ids].sum()),
         }
-        target = Batch(rgb, labels, quality * trusted)
+        target = Batch(rgb, labels, quality * drawn.weights)
         for name, batch in target_terms(source, target, settings, rng).items():
             with _statistics_kept(self._network) if name == "masked" else nullcontext():
                 _, loss = self._loss(batch, rng)

@@ -1,26 +1,32 @@
 """From data to a model folder. A stage is skipped if its result is already on disk."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
+import numpy as np
 from rich.progress import MofNCompleteColumn, Progress
 
 from afrda_segmentation import InputError
-from afrda_segmentation.model_folder import is_model_folder, read_manifest
+from afrda_segmentation.images import read_rgb
 from afrda_training import run_folder
 from afrda_training.adaptation import distillation
 from afrda_training.adaptation.feature_distance import anchored_ids
 from afrda_training.checkpoint import CHECKPOINT_FILE, Checkpoint
 from afrda_training.datasets import target
-from afrda_training.datasets.sources import CheckedSource, open_source
+from afrda_training.datasets.labelled import IGNORED, ClassSet, LabelledFrames
+from afrda_training.datasets.pasting import Paster
+from afrda_training.datasets.sources import CheckedSource, open_source, translated_frames
+from afrda_training.earlier_runs import StartingPoint, Teacher, open_teacher
 from afrda_training.hardware import start_accelerator
+from afrda_training.networks.afrda import Afrda
 from afrda_training.networks.encoders import build_encoder
-from afrda_training.predictor import ExportedPredictor, Predictor
 from afrda_training.recipe import Recipe
 from afrda_training.report.handover import hand_over
 from afrda_training.report.verdict import Verdict
+from afrda_training.taxonomy import FOREST, UNFAMILIAR, Taxonomy
 from afrda_training.trainer import Trainer
+from afrda_training.training_data import TrainingData
 
 LOSS_SMOOTHING = 0.05
 
@@ -30,8 +36,15 @@ class Pipeline:
         self._recipe, self._run, self._data_root = recipe, run, data_root
         self._accelerator = start_accelerator(recipe)
         self._leads = self._accelerator.is_main_process
-        self._sources = self._checked_sources()
-        self._classes = self._sources[0].frames.classes
+        opened = [open_source(source, data_root) for source in recipe.sources]
+        given = self._given_teacher()
+        self._start = self._starting_point()
+        self._taxonomy = Taxonomy(self._classes_of_run(opened, given))
+        self._classes = self._taxonomy.classes
+        self._sources = [
+            CheckedSource.of(translated_frames(frames, source, self._taxonomy), source.weight)
+            for frames, source in zip(opened, recipe.sources, strict=True)
+        ]
         self._labelled = None
         if recipe.labelled_target:
             frames = open_source(recipe.labelled_target, data_root)
@@ -39,7 +52,11 @@ class Pipeline:
             if seen := [image for image, _ in frames.pairs if image.resolve() in trained_on]:
                 raise InputError(f"{seen[0]} is in the source, so it cannot validate the model")
             self._labelled = CheckedSource.of(frames, 1.0).frames
-        self._teacher, self._earlier = self._teacher_folder(), self._earlier_run()
+        self._teacher = given.folder if given else None
+        if not recipe.has_pupil_frames:
+            self._accelerator.print("There is no target, so the network learns the source alone.")
+        elif recipe.teacher and not given:
+            self._teacher = run / run_folder.TEACHER
 
     def complete(self, resume: bool) -> Verdict | None:
         """Only the first process has a verdict."""
@@ -56,57 +73,40 @@ class Pipeline:
             if self._teacher:
                 if not recipe.teacher_run:
                     self._train("teacher", recipe.of_teacher(), sources, frames, self._teacher)
-                sources = [*sources, self._taught_source(self._teacher, frames)]
-            self._train("network", recipe, sources, frames, run, self._earlier)
+                sources = self._taught_sources(self._teacher, frames)
+            earlier = self._start.network if self._start else None
+            self._train("network", recipe, sources, frames, run, earlier)
             device = self._accelerator.device
             if self._leads:
                 return hand_over(run, self._teacher, frames, self._labelled, device)
         return None
 
-    def _checked_sources(self) -> list[CheckedSource]:
-        listed = self._recipe.sources
-        opened = [open_source(source, self._data_root) for source in listed]
-        for source, frames in zip(listed, opened, strict=True):
-            if frames.classes != opened[0].classes:
-                raise InputError(f"{source.root} and {listed[0].root} have different classes")
-        return [*map(CheckedSource.of, opened, (source.weight for source in listed))]
+    def _given_teacher(self) -> Teacher | None:
+        given = self._recipe.teacher_run
+        return Teacher.at(self._data_root / given.expanduser()) if given else None
 
-    def _teacher_folder(self) -> Path | None:
-        recipe = self._recipe
-        if not recipe.target.path:
-            self._accelerator.print("There is no target, so the network learns the source alone.")
-            return None
-        if not recipe.teacher_run:
-            return self._run / run_folder.TEACHER if recipe.teacher else None
-        folder = self._data_root / recipe.teacher_run.expanduser()
-        if is_model_folder(folder):
-            if read_manifest(folder).class_names != self._classes.names:
-                raise InputError(f"the teacher in {folder} has other classes than the source")
-            if recipe.consensus:
-                raise InputError("consensus needs a teacher's training run, not its model folder")
-            return folder
-        folder = folder / run_folder.TEACHER if (folder / run_folder.TEACHER).is_dir() else folder
-        teacher = Checkpoint.load(folder)
-        if teacher.recipe.teacher_run:
-            raise InputError(
-                f"{folder} has no teacher of its own: give {teacher.recipe.teacher_run}"
-            )
-        if teacher.step < teacher.recipe.steps:
-            raise InputError(f"the teacher in {folder} has not finished training")
-        if teacher.classes != self._classes:
-            raise InputError(f"the teacher in {folder} has other classes than the source")
-        return folder
-
-    def _earlier_run(self) -> Checkpoint | None:
+    def _starting_point(self) -> StartingPoint | None:
         recipe = self._recipe
         if not recipe.start_from or (self._run / CHECKPOINT_FILE).exists():
             return None
-        earlier = Checkpoint.load(self._data_root / recipe.start_from.expanduser())
-        if earlier.classes != self._classes:
-            raise InputError(f"start_from: {recipe.start_from} has other classes than the source")
-        if earlier.recipe.network != recipe.network:
-            raise InputError(f"start_from: {recipe.start_from} has another network than this one")
-        return earlier
+        return StartingPoint.at(self._data_root / recipe.start_from.expanduser(), recipe.network)
+
+    def _classes_of_run(self, opened: list[LabelledFrames], teacher: Teacher | None) -> ClassSet:
+        """The sources' own classes if all is in those, or else the forest's."""
+        recipe, own = self._recipe, opened[0].classes
+        if (self._run / CHECKPOINT_FILE).exists() and Checkpoint.load(self._run).classes == FOREST:
+            return FOREST  # what decided that may be gone by now
+        earlier = {one.folder: one.class_names for one in (teacher, self._start) if one}
+        needs_forest = (
+            recipe.taxonomy == "forest"
+            or FOREST.names in earlier.values()
+            or any(frames.classes != own for frames in opened)
+        )
+        classes = FOREST if needs_forest else own
+        for folder, names in earlier.items():
+            if names != classes.names:
+                raise InputError(f"the network in {folder} has other classes than the source")
+        return classes
 
     def _check_stages(self) -> None:
         """What would stop the second network must not wait for the first to be trained."""
@@ -119,8 +119,11 @@ class Pipeline:
         for folder, stage in stages.items():
             if stage.feature_distance:
                 anchored_ids(stage.feature_distance, self._classes)
-            for pasted in filter(None, (stage.strays, stage.logs)):
-                self._classes.blocking_id(pasted.label)
+            if stage.network.familiarity and UNFAMILIAR not in self._classes.names:
+                raise InputError(
+                    f"familiarity needs the class '{UNFAMILIAR}': set taxonomy: forest"
+                )
+            self._paster(stage)
             if not (stage.start_from or (folder / CHECKPOINT_FILE).exists()):
                 network = stage.network
                 build_encoder(
@@ -129,6 +132,9 @@ class Pipeline:
                     stage.encoder_weights,
                     network.output_stride,
                 )
+
+    def _paster(self, stage: Recipe) -> Paster | None:
+        return Paster(stage.pasting, self._taxonomy, self._data_root) if stage.pasting else None
 
     def _target_frames(self) -> list[Path]:
         recipe, folder = self._recipe, self._run / run_folder.TARGET
@@ -143,19 +149,43 @@ class Pipeline:
             self._accelerator.print(f"Adapting to the {len(kept)} frames in {folder}", flush=True)
         return kept
 
-    def _taught_source(self, teacher: Path, frames: Sequence[Path]) -> CheckedSource:
-        folder = self._run / run_folder.TAUGHT_LABELS
-        if self._leads and not folder.exists():
-            predictor = (
-                ExportedPredictor(teacher)
-                if is_model_folder(teacher)
-                else Predictor(Checkpoint.load(teacher), self._accelerator.device)
+    def _taught_sources(self, teacher: Path, frames: Sequence[Path]) -> list[CheckedSource]:
+        """The sources, with the teacher's labels for those that ask, and then the target."""
+        recipe, sources = self._recipe, list(self._sources)
+        for index, source in enumerate(sources):
+            if recipe.sources[index].taught:
+                folder = self._run / f"{run_folder.TAUGHT_LABELS}_of_source_{index}"
+                pairs = [
+                    (image, folder / f"{number:06d}.png")
+                    for number, (image, _) in enumerate(source.frames.pairs)
+                ]
+                known = map(source.frames.__getitem__, range(len(pairs)))
+                sources[index] = self._taught(teacher, known, pairs, source.weight)
+        if frames:
+            folder, share = self._run / run_folder.TAUGHT_LABELS, recipe.distilled_share
+            pairs = [(frame, folder / f"{frame.stem}.png") for frame in frames]
+            unknown = ((rgb, np.full(rgb.shape[:2], IGNORED)) for rgb in map(read_rgb, frames))
+            weight = sum(source.weight for source in sources) * share / (1 - share)
+            sources.append(self._taught(teacher, unknown, pairs, weight))
+        return sources
+
+    def _taught(
+        self,
+        teacher: Path,
+        frames: Iterable[tuple[np.ndarray, np.ndarray]],
+        pairs: list[tuple[Path, Path]],
+        weight: float,
+    ) -> CheckedSource:
+        paths, threshold = [labels for _, labels in pairs], self._recipe.teacher_threshold
+        if self._leads and not paths[0].parent.exists():
+            predictor = open_teacher(teacher, self._accelerator.device)
+            labels = (
+                distillation.completed(predictor, rgb, known, self._taxonomy, threshold)
+                for rgb, known in frames
             )
-            distillation.write_labels(predictor, frames, self._recipe, folder)
+            distillation.write_labels(labels, paths)
         self._accelerator.wait_for_everyone()
-        share = self._recipe.distilled_share
-        weight = sum(source.weight for source in self._sources) * share / (1 - share)
-        return CheckedSource.of(distillation.taught_frames(self._classes, frames, folder), weight)
+        return CheckedSource.of(distillation.taught_frames(self._classes, pairs), weight)
 
     def _train(
         self,
@@ -164,10 +194,11 @@ class Pipeline:
         sources: Sequence[CheckedSource],
         frames: Sequence[Path],
         folder: Path,
-        earlier: Checkpoint | None = None,
+        earlier: Afrda | None = None,
     ) -> None:
         accelerator = self._accelerator
-        trainer = Trainer(recipe, sources, frames, folder, accelerator, earlier)
+        data = TrainingData(self._taxonomy, sources, frames, self._paster(recipe))
+        trainer = Trainer(recipe, data, folder, accelerator, earlier)
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         with Progress(*columns, disable=not self._leads) as progress:
             task = progress.add_task(title, total=recipe.steps, completed=trainer.step)

@@ -3,7 +3,6 @@
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from afrda_segmentation import Segmentation, Segmenter
 from afrda_segmentation.images import resize_for_network
@@ -18,21 +17,12 @@ class Predictor:
         self.manifest, self._device = manifest_of(checkpoint), device
         self.recipe = checkpoint.recipe
         self._window = checkpoint.recipe.network.input_size
-        self._deployed = Deployed(checkpoint.build_network()).to(device).eval()
+        self._deployed = Deployed(checkpoint).to(device).eval()
 
     @torch.no_grad()
     def probabilities(self, rgb: np.ndarray) -> np.ndarray:
         size = self.manifest.input_width, self.manifest.input_height
         return self._deployed(self._input(rgb, size))[0].cpu().numpy()
-
-    @torch.no_grad()
-    def cells(self, rgb: np.ndarray, width: int, height: int) -> tuple[Tensor, Tensor]:
-        """The encoder's deepest features at this input size, and each cell's probabilities."""
-        logits = self._logits(rgb, (width, height))
-        features = logits.deepest_detail[0].cpu()
-        rows, columns = features.shape[1:]
-        probabilities = logits.fused[0].softmax(dim=0).cpu()
-        return features, functional.adaptive_avg_pool2d(probabilities, (rows, columns))
 
     def segment(self, rgb: np.ndarray) -> Segmentation:
         return interpret(self.probabilities(rgb), self.manifest, (rgb.shape[1], rgb.shape[0]))

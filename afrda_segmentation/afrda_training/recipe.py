@@ -8,13 +8,26 @@ from pydantic import Field, model_validator
 
 from afrda_segmentation import InputError
 from afrda_segmentation.settings import Settings, read_yaml, validated
+from afrda_training.recipe_upgrade import upgraded
 
 SHIPPED_RECIPES = Path(__file__).parent / "recipes"
 DatasetFormat = Literal[
-    "auto", "ycor", "rugd", "rellis", "masks", "gta", "synthia", "cityscapes", "pascal", "coco"
+    "auto",
+    "ycor",
+    "rugd",
+    "rellis",
+    "masks",
+    "gta",
+    "synthia",
+    "cityscapes",
+    "pascal",
+    "coco",
+    "rendered",
 ]
 Side = Annotated[int, Field(ge=64, le=8192)]
+ViewSide = Annotated[Side, Field(multiple_of=64)]
 Margin = Annotated[int, Field(ge=0)]
+ClassNames = Annotated[list[str], Field(min_length=1)]
 MAX_EXTENSIONS = 10
 
 
@@ -35,6 +48,11 @@ class GdaarParts(Settings):
     regulator: bool = True
 
 
+class FamiliaritySettings(Settings):
+    patches: int = Field(default=4096, ge=1, le=1_000_000)
+    threshold: float = Field(default=0.45, gt=0, lt=1)
+
+
 class NetworkSettings(Settings):
     encoder: str = "mobilenetv3_large_100.ra_in1k"
     pretrained: bool = True
@@ -48,6 +66,7 @@ class NetworkSettings(Settings):
     sliding_detail: bool = False
     afr: bool = True
     afr_parts: AfrParts = AfrParts()
+    familiarity: FamiliaritySettings | None = None
     input_width: int = Field(default=384, ge=64, le=4096, multiple_of=16)
     input_height: int = Field(default=256, ge=64, le=4096, multiple_of=16)
     frame: tuple[Side, Side] | None = None
@@ -71,6 +90,8 @@ class NetworkSettings(Settings):
             raise ValueError("DINOv2 needs an input whose sides are multiples of 64")
         if self.output_stride != 32 and self.encoder.startswith(("dinov2", "mit-")):
             raise ValueError("output_stride is for convolutional encoders")
+        if self.familiarity and (self.frame or self.sliding_detail or not self.frozen):
+            raise ValueError("familiarity needs a frozen encoder, and no sliding windows")
         return self
 
 
@@ -84,6 +105,9 @@ class Source(Settings):
     root: Path
     split: str = "train"
     weight: float = Field(default=1.0, gt=0)
+    classes: dict[str, ClassNames] = Field(default_factory=dict)
+    unlabelled: ClassNames | None = None
+    taught: bool = False
 
 
 class Target(Settings):
@@ -110,15 +134,12 @@ class FeatureDistance(Settings):
     weight: float = Field(default=0.005, gt=0)
 
 
-class Strays(Settings):
-    label: str
+class Pasting(Settings):
     share: float = Field(default=0.5, gt=0, le=1)
-
-
-class Consensus(Settings):
-    groups: int = Field(default=256, ge=2, le=4096)
-    input_width: int = Field(default=640, ge=64, le=4096, multiple_of=64)
-    input_height: int = Field(default=448, ge=64, le=4096, multiple_of=64)
+    label: str = "obstacle"
+    puddle_label: str | None = None
+    cutouts: list[Path] = Field(default_factory=list)
+    textures: list[Path] = Field(default_factory=list)
 
 
 class Stage(Settings):
@@ -137,9 +158,12 @@ class Stage(Settings):
     whole_frame_share: float = Field(default=0.1, ge=0, le=1)
     augment: bool = True
     crops: Crops | None = None
+    view_size: tuple[ViewSide, ViewSide] | None = None
+    distinct_views: int | None = Field(default=None, ge=1)
+    close_up_share: float = Field(default=0.0, ge=0, le=1)
     recoloured_share: float = Field(default=0.0, ge=0, le=1)
-    strays: Strays | None = None
-    logs: Strays | None = None
+    degraded_share: float = Field(default=0.0, ge=0, le=1)
+    pasting: Pasting | None = None
     detail_crops: bool = True
     detail_weight: float = Field(default=0.1, ge=0, le=1)
     navigability_weight: float = Field(default=2.0, ge=0)
@@ -147,6 +171,10 @@ class Stage(Settings):
     rare_class_temperature: float | None = Field(default=None, gt=0)
     feature_distance: FeatureDistance | None = None
     self_training: SelfTraining | None = None
+
+    @property
+    def training_size(self) -> tuple[int, int]:
+        return self.view_size or self.network.input_size
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
@@ -162,7 +190,8 @@ class Stage(Settings):
 class Recipe(Stage):
     """The stage that trains the deployed network, its data, and the teacher that comes first."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[2] = 2
+    taxonomy: Literal["auto", "forest"] = "auto"
     sources: list[Source] = Field(default_factory=list)
     target: Target = Target()
     labelled_target: Source | None = None
@@ -171,20 +200,25 @@ class Recipe(Stage):
     start_from: Path | None = None
     distilled_share: float = Field(default=0.5, gt=0, lt=1)
     teacher_threshold: float = Field(default=0.5, gt=0, lt=1)
-    consensus: Consensus | None = None
     encoder_weights: Path | None = None
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     threshold: float = Field(default=0.5, gt=0, lt=1)
-    speck_threshold: float | None = Field(default=None, gt=0, lt=1)
     unscored: list[str] = Field(default_factory=list)
+    workers: int | None = Field(default=None, ge=0, le=256)
     checkpoint_every: int = Field(default=100, ge=1)
     seed: int = Field(default=0, ge=0, lt=2**32)
+
+    @property
+    def has_pupil_frames(self) -> bool:
+        """Whether a teacher would have anything to label."""
+        return bool(self.target.path) or any(source.taught for source in self.sources)
 
     @model_validator(mode="after")
     def _data_fits(self) -> Self:
         if not self.sources:
             raise ValueError("there are no labelled frames: give --source, or list sources")
-        if not self.target.path and (self.target.split or self.target.topic or self.teacher_run):
+        idle_teacher = self.teacher_run and not self.has_pupil_frames
+        if not self.target.path and (self.target.split or self.target.topic or idle_teacher):
             raise ValueError("a target's split, topic or teacher is given, but no --target")
         adapts = self.teacher or self.teacher_run or self.self_training
         if self.target.path and not adapts:
@@ -211,7 +245,7 @@ def _values(name: Path, beside: Path = Path(), depth: int = 0) -> Any:
     if not (beside / name).is_file() and str(name) not in shipped:
         raise InputError(f"{name}: no such file, and not a shipped recipe ({', '.join(shipped)})")
     path = beside / name if (beside / name).is_file() else shipped[str(name)]
-    values = read_yaml(path)
+    values = upgraded(read_yaml(path), path)
     if not (isinstance(values, dict) and "extends" in values):
         return values
     if depth == MAX_EXTENSIONS:

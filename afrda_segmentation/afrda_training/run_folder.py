@@ -13,13 +13,13 @@ from typing import Literal
 from afrda_segmentation import InputError
 from afrda_segmentation.files import replacing
 from afrda_segmentation.settings import Settings, read_settings
-from afrda_training.recipe import Recipe
+from afrda_training.recipe import Recipe, read_recipe
 
 RECIPE_FILE, CONDITIONS_FILE, VERSIONS_FILE = "recipe.yaml", "conditions.yaml", "versions.json"
 TARGET, TEACHER, TAUGHT_LABELS = "target", "teacher", "teacher_labels"
 MODEL, REPORT = "model", "report"
-# These say where files lie and how often they are written, and change no weight.
-FREE_TO_CHANGE = {"encoder_weights": True, "checkpoint_every": True}
+# These say where files lie, who reads them and how often they are written, and change no weight.
+FREE_TO_CHANGE = {"encoder_weights": True, "workers": True, "checkpoint_every": True}
 
 
 class Conditions(Settings):
@@ -50,7 +50,7 @@ def _essentials(recipe: Recipe) -> dict[str, object]:
 
 def check_is_usable(run: Path, recipe: Recipe, resume: bool) -> None:
     if resume:
-        before, now = _essentials(read_settings(run / RECIPE_FILE, Recipe)), _essentials(recipe)
+        before, now = _essentials(read_recipe(run / RECIPE_FILE)), _essentials(recipe)
         if changed := ", ".join(key for key in now if before[key] != now[key]):
             raise InputError(
                 f"{run} was started with another recipe, which differs in {changed}. "

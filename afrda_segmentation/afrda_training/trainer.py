@@ -1,7 +1,7 @@
 """Training one network, with checkpoints from which it resumes exactly."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -12,11 +12,12 @@ from torch import nn
 from torch.utils.tensorboard import SummaryWriter
 
 from afrda_segmentation import InputError
+from afrda_training.adaptation.ground_bank import fill_bank
 from afrda_training.checkpoint import CHECKPOINT_FILE, UNADAPTED_FILE, Checkpoint
-from afrda_training.datasets.sources import CheckedSource
 from afrda_training.networks.afrda import Afrda
 from afrda_training.objective import Objective
 from afrda_training.recipe import Recipe
+from afrda_training.training_data import TrainingData
 
 MAX_GRADIENT_NORM = 5.0
 SGD_MOMENTUM = 0.9
@@ -50,27 +51,27 @@ class Trainer:
     def __init__(
         self,
         recipe: Recipe,
-        sources: Sequence[CheckedSource],
-        target: Sequence[Path],
+        data: TrainingData,
         folder: Path,
         accelerator: Accelerator,
-        earlier: Checkpoint | None = None,
+        earlier: Afrda | None = None,
     ) -> None:
-        """A new run starts from the `earlier` run's network, if there is one."""
+        """A new run starts from the `earlier` network, if there is one."""
         self.recipe, self._folder, self._accelerator = recipe, folder, accelerator
-        self._classes = sources[0].frames.classes
+        self._data, self._classes = data, data.taxonomy.classes
         saved = Checkpoint.load(folder) if (folder / CHECKPOINT_FILE).exists() else None
         if saved and saved.classes != self._classes:
             raise InputError(f"the source's classes have changed since {folder} was started")
         self.step = saved.step if saved else 0
         torch.manual_seed(recipe.seed)
         self._network = (
-            start.build_network()
-            if (start := saved or earlier)
-            else Afrda(recipe.network, len(self._classes.classes), recipe.encoder_weights)
+            saved.build_network()
+            if saved
+            else earlier
+            or Afrda(recipe.network, len(self._classes.classes), recipe.encoder_weights)
         )
         self._network.to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._objective = Objective(recipe, sources, target, self._network, accelerator)
+        self._objective = Objective(recipe, data, self._network, accelerator, self.step)
         self._optimiser = accelerator.prepare(_build_optimiser(self._network, recipe))
         if saved:
             self._optimiser.load_state_dict(saved.optimiser)
@@ -111,6 +112,10 @@ class Trainer:
     def _record(self, logged: dict[str, float], writer: SummaryWriter) -> None:
         for name, value in logged.items():
             writer.add_scalar(name, value, self.step - 1)
+        is_judged = self.step in (self._objective.adapts_from, self.recipe.steps)
+        if is_judged and self._network.familiarity:
+            batches = self._data.labelled(self.recipe, 0, self._accelerator)
+            fill_bank(self._network, batches, self._data.taxonomy)
         if self.step == self._objective.adapts_from:
             self._save(UNADAPTED_FILE)
         if self.step % self.recipe.checkpoint_every == 0 or self.step == self.recipe.steps:

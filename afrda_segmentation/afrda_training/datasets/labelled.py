@@ -114,6 +114,11 @@ def labels_by_colour(path: Path, class_of_colour: dict[Colour, int]) -> np.ndarr
     return classes.astype(np.uint8)[places]
 
 
+def label_counts(labels: np.ndarray) -> np.ndarray:
+    """Pixels of each label but IGNORED."""
+    return cv2.calcHist([labels], [0], None, [IGNORED], [0, IGNORED]).ravel()
+
+
 @dataclass(frozen=True)
 class LabelledFrames:
     """Making one opens no image, so that a dataset can also serve as an unlabelled target."""
@@ -139,8 +144,3 @@ class LabelledFrames:
             sizes = ["{1}×{0}".format(*pixels.shape) for pixels in (labels, rgb)]
             raise InputError(f"{mask} is {sizes[0]}, but {image}, upright, is {sizes[1]}")
         return rgb, labels
-
-    def class_shares(self, index: int) -> np.ndarray:
-        labels = self[index][1]
-        counts = np.bincount(labels.ravel(), minlength=IGNORED)
-        return counts[: len(self.classes.classes)] / labels.size

@@ -1,9 +1,12 @@
 """Opening labelled data in any of the known layouts."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Self, cast
 
+import cv2
 import numpy as np
 
 from afrda_segmentation import InputError
@@ -15,12 +18,14 @@ from afrda_training.datasets import (
     masks,
     pascal,
     rellis,
+    rendered,
     rugd,
     synthia,
     ycor,
 )
-from afrda_training.datasets.labelled import LabelledFrames
+from afrda_training.datasets.labelled import IGNORED, LabelledFrames, label_counts
 from afrda_training.recipe import DatasetFormat, Source
+from afrda_training.taxonomy import Taxonomy
 
 READERS = {
     "masks": masks,
@@ -32,6 +37,7 @@ READERS = {
     "pascal": pascal,
     "coco": coco,
     "ycor": ycor,
+    "rendered": rendered,
 }
 
 
@@ -58,16 +64,28 @@ def open_source(source: Source, data_root: Path = Path()) -> LabelledFrames:
     return frames
 
 
+def translated_frames(frames: LabelledFrames, source: Source, taxonomy: Taxonomy) -> LabelledFrames:
+    read = partial(_translated, frames.read_labels, taxonomy.translation(frames.classes, source))
+    return replace(frames, classes=taxonomy.classes, read_labels=read)
+
+
+def _translated(read: Callable[[Path], np.ndarray], table: np.ndarray, path: Path) -> np.ndarray:
+    return cv2.LUT(read(path), table)
+
+
 @dataclass(frozen=True)
 class CheckedSource:
     frames: LabelledFrames
     weight: float
-    class_shares: np.ndarray  # frames × classes
+    label_shares: np.ndarray  # frames × labels, without IGNORED
 
     @classmethod
     def of(cls, frames: LabelledFrames, weight: float) -> Self:
         """Reads every frame, so that a bad one is named now and not hours into training."""
-        shares = np.array([*map(frames.class_shares, progress(range(len(frames)), "Checking"))])
+        shares = np.empty((len(frames), IGNORED), np.float32)
+        for index in progress(range(len(frames)), "Checking"):
+            labels = frames[index][1]
+            shares[index] = label_counts(labels) / labels.size
         if not shares.any():
             raise InputError(f"no pixel is labelled in {frames.pairs[0][1]} or the masks beside it")
         return cls(frames, weight, shares)

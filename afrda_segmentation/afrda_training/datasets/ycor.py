@@ -30,6 +30,8 @@ CLASSES = ClassSet.of(
 )
 CLASS_IDS = {name: index for index, name in enumerate(CLASSES.names)}
 CLASS_OF_ID = {0: IGNORED} | {index + 1: index for index in CLASS_IDS.values()}
+RENDERED_PERSON = 9
+CLASS_OF_ID[RENDERED_PERSON] = CLASS_IDS["obstacle"]
 IMAGE_FILE, LABEL_FILE = "rgb.jpg", "labels.png"
 
 

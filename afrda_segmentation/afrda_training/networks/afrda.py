@@ -10,6 +10,7 @@ from torch.nn import functional
 from afrda_training.networks.afr import FeatureRefinement, Refinement
 from afrda_training.networks.crops import DetailCrops
 from afrda_training.networks.encoders import TokenPyramid, build_encoder
+from afrda_training.networks.familiarity import Familiarity
 from afrda_training.networks.frozen import FeatureCache
 from afrda_training.networks.heads import ScaleAttention, build_head
 from afrda_training.networks.layers import Branch, BranchConv, fuse_scales, resize
@@ -44,6 +45,9 @@ class Afrda(nn.Module):
         if settings.frozen:
             self.encoder.requires_grad_(False).eval()
         self.cache: FeatureCache | None = None
+        self.familiarity = (
+            Familiarity(settings.familiarity, channels[-1]) if settings.familiarity else None
+        )
         self.neck: nn.Module = nn.Identity()
         if len(channels) == 1:
             self.neck = TokenPyramid(channels[0], settings.head_width)

@@ -77,7 +77,7 @@ def import_checkpoint(
             "window": network.window,
             "afr": afr,
         },
-    )
+    ).with_default_roles()
     card = Path(__file__).with_name("card.md").read_text(encoding="utf-8")
     difference = write_model_folder(network, manifest, out, card)
     print(f"Wrote {out}. Its probabilities are within {difference:.1e} of PyTorch's.")

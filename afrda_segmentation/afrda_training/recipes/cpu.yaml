@@ -1,5 +1,5 @@
 # The default. A frozen DINOv2 learns the source, and teaches the small network the target.
-format_version: 1
+format_version: 2
 target: {max_frames: 400}
 teacher:
   network: {encoder: dinov2-small, frozen: true, input_width: 448, input_height: 256}

@@ -1,5 +1,5 @@
-# The shipped model's first stage: from YCOR to Gazebo frames whose labels it never opens.
-format_version: 1
+# For a forest with obstacles that the source lacks: both networks see made-up ones.
+format_version: 2
 sources: [{root: data/ycor, split: train}]
 target: {path: data/gazebo/train, max_frames: 768}
 teacher:
@@ -9,17 +9,17 @@ teacher:
   lr: 8e-4
   warmup_steps: 20
   augment: false
-  strays: {label: obstacle, share: 0.7}
+  pasting: {share: 0.7}
+  distinct_views: 1000
   detail_crops: false
   whole_frame_share: 0
   navigability_weight: 1
   class_balance: 0.5
 teacher_threshold: 0.7
-consensus: {}
 distilled_share: 0.375
 network: {encoder: mobilenetv3_large_100.ra_in1k, input_width: 384, input_height: 256}
 steps: 4500
 batch_size: 8
 recoloured_share: 0.25
-strays: {label: obstacle, share: 0.3}
+pasting: {share: 0.3}
 class_balance: 0.5

@@ -1,5 +1,5 @@
 # The paper's schedule and head, on a tuned DINOv2 in place of its MiT-B5.
-format_version: 1
+format_version: 2
 target: {max_frames: 10000}
 teacher:
   network: {encoder: dinov2-base, head: daformer, head_width: 256, input_width: 1024, input_height: 576}

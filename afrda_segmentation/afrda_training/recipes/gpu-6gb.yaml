@@ -1,5 +1,5 @@
 # The default recipe's networks, with augmentation for the teacher, and trained for longer.
-format_version: 1
+format_version: 2
 teacher:
   network: {encoder: dinov2-small, frozen: true, input_width: 640, input_height: 384}
   steps: 3000

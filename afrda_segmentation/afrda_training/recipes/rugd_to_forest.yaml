@@ -1,5 +1,5 @@
 # The paper's RUGD to MESH task, with DINOv2 in place of MiT-B5. Give your own frames as --target.
-format_version: 1
+format_version: 2
 sources: [{format: rugd, root: data/RUGD}]
 teacher:
   network: {encoder: dinov2-base, head: daformer, head_width: 256, input_width: 576, input_height: 320}

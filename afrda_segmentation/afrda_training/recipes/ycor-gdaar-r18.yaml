@@ -1,5 +1,5 @@
 # Small enough to compare GDAAR's parts on a CPU.
-format_version: 1
+format_version: 2
 sources: [{root: data/ycor}]
 network:
   encoder: resnet18.a1_in1k

@@ -1,5 +1,5 @@
 # GDAAR as published. 240 epochs of 2,975 frames.
-format_version: 1
+format_version: 2
 sources: [{format: cityscapes, root: data/cityscapes}]
 labelled_target: {root: data/cityscapes, split: val}
 network:

@@ -1,5 +1,5 @@
 # AFRDA as published: GTA V to Cityscapes.
-format_version: 1
+format_version: 2
 sources: [{format: gta, root: data/gta}]
 target: {path: data/cityscapes, split: train, max_frames: 3000}
 labelled_target: {root: data/cityscapes, split: val}

@@ -1,0 +1,56 @@
+"""Networks that a run is given: one that teaches it, and one whose weights it starts from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import torch
+
+from afrda_segmentation import InputError
+from afrda_segmentation.model_folder import is_model_folder, read_manifest
+from afrda_training import run_folder
+from afrda_training.checkpoint import Checkpoint
+from afrda_training.networks.afrda import Afrda
+from afrda_training.predictor import ExportedPredictor, Predictor
+from afrda_training.recipe import NetworkSettings
+
+
+@dataclass(frozen=True)
+class Teacher:
+    folder: Path
+    class_names: list[str]
+
+    @classmethod
+    def at(cls, folder: Path) -> Self:
+        """A model folder, a finished run, or the teacher of one."""
+        if is_model_folder(folder):
+            return cls(folder, read_manifest(folder).class_names)
+        folder = folder / run_folder.TEACHER if (folder / run_folder.TEACHER).is_dir() else folder
+        teacher = Checkpoint.load(folder)
+        if teacher.recipe.teacher_run:
+            raise InputError(
+                f"{folder} has no teacher of its own: give {teacher.recipe.teacher_run}"
+            )
+        if teacher.step < teacher.recipe.steps:
+            raise InputError(f"the teacher in {folder} has not finished training")
+        return cls(folder, teacher.classes.names)
+
+
+def open_teacher(folder: Path, device: torch.device) -> Predictor | ExportedPredictor:
+    if is_model_folder(folder):
+        return ExportedPredictor(folder)
+    return Predictor(Checkpoint.load(folder), device)
+
+
+@dataclass(frozen=True)
+class StartingPoint:
+    folder: Path
+    class_names: list[str]
+    network: Afrda
+
+    @classmethod
+    def at(cls, run: Path, wanted: NetworkSettings) -> Self:
+        earlier = Checkpoint.load(run)
+        if earlier.recipe.network != wanted:
+            raise InputError(f"start_from: {run} has another network than this one")
+        return cls(run, earlier.classes.names, earlier.build_network())
