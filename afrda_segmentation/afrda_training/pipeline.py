@@ -119,9 +119,11 @@ class Pipeline:
         for folder, stage in stages.items():
             if stage.feature_distance:
                 anchored_ids(stage.feature_distance, self._classes)
-            if stage.network.familiarity and UNFAMILIAR not in self._classes.names:
+            needs_class = stage.network.familiarity or stage.toppled_share
+            if needs_class and UNFAMILIAR not in self._classes.names:
                 raise InputError(
-                    f"familiarity needs the class '{UNFAMILIAR}': set taxonomy: forest"
+                    f"familiarity and toppled_share need the class '{UNFAMILIAR}': "
+                    "set taxonomy to forest"
                 )
             self._paster(stage)
             if not (stage.start_from or (folder / CHECKPOINT_FILE).exists()):

@@ -163,6 +163,7 @@ class Stage(Settings):
     close_up_share: float = Field(default=0.0, ge=0, le=1)
     recoloured_share: float = Field(default=0.0, ge=0, le=1)
     degraded_share: float = Field(default=0.0, ge=0, le=1)
+    toppled_share: float = Field(default=0.0, ge=0, lt=1)
     pasting: Pasting | None = None
     detail_crops: bool = True
     detail_weight: float = Field(default=0.1, ge=0, le=1)

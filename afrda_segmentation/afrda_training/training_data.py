@@ -28,7 +28,7 @@ class TrainingData:
     def labelled(
         self, recipe: Recipe, first_step: int, accelerator: Accelerator
     ) -> Iterator[Batch]:
-        views = LabelledViews(self.sources, recipe, self.paster)
+        views = LabelledViews(self.sources, recipe, self.taxonomy, self.paster)
         return _from_step(views, recipe, first_step, accelerator)
 
     def unlabelled(

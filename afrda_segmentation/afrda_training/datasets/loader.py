@@ -18,8 +18,11 @@ from afrda_training.datasets.pasting import Paster
 from afrda_training.datasets.sources import CheckedSource
 from afrda_training.losses import Batch
 from afrda_training.recipe import Recipe
+from afrda_training.taxonomy import UNFAMILIAR, Taxonomy
 
 VIEW_ATTEMPTS = 10
+QUARTER_TURNS = cv2.ROTATE_90_CLOCKWISE, cv2.ROTATE_90_COUNTERCLOCKWISE
+UPRIGHT_CONTRAST = 0.3
 GOLDEN_RATIO = (5**0.5 - 1) / 2
 View = tuple[np.ndarray, np.ndarray, np.ndarray]  # RGB, labels, weights
 
@@ -34,8 +37,13 @@ def _seeded(*seed: int) -> Iterator[Generator]:
 
 class LabelledViews(Dataset[View]):
     def __init__(
-        self, sources: Sequence[CheckedSource], recipe: Recipe, paster: Paster | None
+        self,
+        sources: Sequence[CheckedSource],
+        recipe: Recipe,
+        taxonomy: Taxonomy,
+        paster: Paster | None,
     ) -> None:
+        self._taxonomy = taxonomy
         self._sources, self._recipe, self._paster = sources, recipe, paster
         weights = np.array([source.weight for source in sources])
         self._cumulative_shares = np.cumsum(weights / weights.sum())[:-1]
@@ -57,6 +65,9 @@ class LabelledViews(Dataset[View]):
         source = int(np.searchsorted(self._cumulative_shares, key * GOLDEN_RATIO % 1))
         with _seeded(recipe.seed, key, 0) as rng:
             rgb, labels = self._view(source, rng)
+            if rng.random() < recipe.toppled_share and self._has_an_upright(labels):
+                rgb = cv2.resize(cv2.rotate(rgb, QUARTER_TURNS[rng.integers(2)]), rgb.shape[1::-1])
+                labels = np.full_like(labels, self._taxonomy.label([UNFAMILIAR]))
             weights = np.ones(labels.shape, np.float32)
             if self._paster:
                 rgb, labels, weights = self._paster.paste_on(rgb, labels, rng)
@@ -64,6 +75,11 @@ class LabelledViews(Dataset[View]):
             if rng.random() < recipe.degraded_share:
                 rgb = transforms.degraded(rgb, rng)
         return rgb, labels, weights
+
+    def _has_an_upright(self, labels: np.ndarray) -> bool:
+        """Ground below and none above. A close-up of a lawn looks the same on its side."""
+        ground, third = self._taxonomy.is_ground[labels], len(labels) // 3
+        return bool(ground[-third:].mean() - ground[: third // 2].mean() > UPRIGHT_CONTRAST)
 
     def _view(self, source: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
         """It is drawn again while it lacks the rare class, or has too much of one."""

@@ -14,8 +14,8 @@ network:
   input_width: 640
   input_height: 448
 view_size: [448, 320]
-distinct_views: 3600
-steps: 3000
+distinct_views: 3200
+steps: 1600
 batch_size: 8
 lr: 6e-4
 warmup_steps: 50
@@ -24,6 +24,7 @@ whole_frame_share: 0
 close_up_share: 0.15
 recoloured_share: 0.1
 degraded_share: 0.15
+toppled_share: 0.05
 pasting:
   share: 0.6
   puddle_label: puddle
