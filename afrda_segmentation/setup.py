@@ -10,7 +10,7 @@ setup(
         "afrda_segmentation": ["models/*/*", "ros/*.xml"],
         "afrda_training": [
             "recipes/*.yaml",
-            "recipes/papers/*.yaml",
+            "recipes/*/*.yaml",
             "report/*.html",
             "published/*.md",
         ],

@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import Self
 
 import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
 
 from afrda_segmentation import InputError
 from afrda_segmentation.model_folder import is_model_folder, read_manifest
 from afrda_training import run_folder
 from afrda_training.checkpoint import Checkpoint
+from afrda_training.export import WEIGHTS_FILE
 from afrda_training.networks.afrda import Afrda
 from afrda_training.predictor import ExportedPredictor, Predictor
 from afrda_training.recipe import NetworkSettings
@@ -49,8 +52,25 @@ class StartingPoint:
     network: Afrda
 
     @classmethod
-    def at(cls, run: Path, wanted: NetworkSettings) -> Self:
-        earlier = Checkpoint.load(run)
-        if earlier.recipe.network != wanted:
-            raise InputError(f"start_from: {run} has another network than this one")
-        return cls(run, earlier.classes.names, earlier.build_network())
+    def at(cls, folder: Path, wanted: NetworkSettings) -> Self:
+        """A run, or a model folder that was exported from one."""
+        if not is_model_folder(folder):
+            earlier = Checkpoint.load(folder)
+            names, weights = earlier.classes.names, earlier.network
+        elif (folder / WEIGHTS_FILE).is_file():
+            names, weights = read_manifest(folder).class_names, _read_weights(folder / WEIGHTS_FILE)
+        else:
+            raise InputError(f"start_from: {folder} has no {WEIGHTS_FILE}. Give its training run.")
+        network = Afrda(wanted.model_copy(update={"pretrained": False}), len(names))
+        try:
+            network.load_state_dict(weights)
+        except RuntimeError as error:
+            raise InputError(f"start_from: {folder} has another network than this one") from error
+        return cls(folder, names, network)
+
+
+def _read_weights(path: Path) -> dict[str, torch.Tensor]:
+    try:
+        return load_file(path)
+    except SafetensorError as error:
+        raise InputError(f"{path} is damaged: {error}") from error

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 import onnx
 import torch
+from safetensors.torch import save
 from torch import Tensor, nn
 
 from afrda_segmentation import InputError, model_folder
@@ -21,6 +22,7 @@ from afrda_training.networks.layers import class_probabilities, resize
 EXPORT_TOLERANCE = 1e-3
 OPSET = 18
 CARD_FILE = "README.md"
+WEIGHTS_FILE = "weights.safetensors"  # for training to start from: the graph has them folded
 
 
 class Deployed(nn.Module):
@@ -103,7 +105,9 @@ def trained_checkpoint(run: Path) -> Checkpoint:
 def export_run(run: Path, out: Path) -> float:
     require_unused(out)
     checkpoint = trained_checkpoint(run)
-    return write_model_folder(Deployed(checkpoint), manifest_of(checkpoint), out)
+    return write_model_folder(
+        Deployed(checkpoint), manifest_of(checkpoint), out, weights=checkpoint.network
+    )
 
 
 def write_model_folder(
@@ -112,6 +116,7 @@ def write_model_folder(
     out: Path,
     card: str = "",
     optimise: bool = True,
+    weights: dict[str, Tensor] | None = None,
 ) -> float:
     """Write the folder whole or not at all. Return the largest difference from PyTorch."""
     deployed.eval()
@@ -125,6 +130,9 @@ def write_model_folder(
         np.save(folder / model_folder.EXPECTED_FILE, expected.astype(np.float16))
         if card:
             (folder / CARD_FILE).write_text(card, encoding="utf-8")
+        if weights:
+            tensors = {name: tensor.contiguous() for name, tensor in weights.items()}
+            (folder / WEIGHTS_FILE).write_bytes(save(tensors))
         model_folder.write_manifest(folder, manifest)
         write_graph(deployed, example, folder / model_folder.GRAPH_FILE, optimise)
         actual = OnnxRuntimeBackend(folder / model_folder.GRAPH_FILE, manifest).probabilities(
