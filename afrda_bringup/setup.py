@@ -11,6 +11,8 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
         (f"share/{NAME}/launch", ["launch/husky_forest.launch.py"]),
+        (f"share/{NAME}/config", ["config/husky.yaml"]),
+        (f"share/{NAME}/rviz", ["rviz/husky.rviz"]),
     ],
     entry_points={
         "console_scripts": [

@@ -7,40 +7,45 @@ import pytest
 from hypothesis import settings
 
 from afrda_simulation.gazebo.server import isolate_simulation
-
-ROOT = Path(__file__).resolve().parents[1]
-SAMPLES = Path(os.environ.get("AFRDA_SAMPLES", ROOT.parent / "shared/data/samples"))
-YCOR = Path(os.environ.get("AFRDA_YCOR", ROOT.parent / "shared/data/ycor"))
+from support.checkout import ROOT, ColconInstall
 
 isolate_simulation()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
 
+def data_folder(variable, contents):
+    folder = os.environ.get(variable)
+    if not folder or not Path(folder).is_dir():
+        pytest.skip(f"{contents} are absent: set {variable} to their folder")
+    return Path(folder).resolve()
+
+
 @pytest.fixture(scope="session")
 def ycor():
-    if not YCOR.is_dir():
-        pytest.skip("the YCOR frames are absent: set AFRDA_YCOR to their folder")
-    return YCOR
+    return data_folder("AFRDA_YCOR", "the YCOR frames")
 
 
 @pytest.fixture(scope="session")
 def samples():
-    if not SAMPLES.is_dir():
-        pytest.skip("the dataset samples are absent: set AFRDA_SAMPLES to their folder")
-    return SAMPLES
+    return data_folder("AFRDA_SAMPLES", "the dataset samples")
+
+
+@pytest.fixture(scope="session")
+def reference_folder():
+    return data_folder("AFRDA_REFERENCE", "the outputs of the authors' network")
 
 
 @pytest.fixture(scope="session")
 def dinov2():
-    from stand_in_robot import downloaded_encoder
+    from support.stand_in_robot import downloaded_encoder
 
     return downloaded_encoder() or pytest.skip("'./run test' downloads DINOv2")
 
 
 @pytest.fixture(scope="session")
 def workspace(tmp_path_factory):
-    from toy import write_workspace
+    from support.toy import write_workspace
 
     return write_workspace(tmp_path_factory.mktemp("training"))
 
@@ -66,16 +71,6 @@ def afrda():
     return run
 
 
-class ColconInstall:
-    def __init__(self, folder, env):
-        self.prefix, self.env = folder / "install", env
-
-    def command(self, package, executable, *arguments):
-        program = self.prefix / package / "lib" / package / executable
-        sourced = ["bash", "-c", '. "$0" && exec "$@"', str(self.prefix / "local_setup.bash")]
-        return [*sourced, str(program), *map(str, arguments)]
-
-
 @pytest.fixture(scope="session")
 def colcon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("workspace")
@@ -89,8 +84,8 @@ def colcon(tmp_path_factory):
 
 @pytest.fixture
 def rig(colcon, tmp_path):
-    from afrda_bringup.processes import Processes
-    from rig import Rig
+    from afrda_bringup.commands.processes import Processes
+    from support.rig import Rig
 
     with Processes(tmp_path) as processes:
         rig = Rig(colcon, processes)
@@ -100,8 +95,8 @@ def rig(colcon, tmp_path):
 
 @pytest.fixture
 def make_husky(request, tmp_path):
-    from afrda_bringup.processes import Processes
-    from mock_husky import MockHusky
+    from afrda_bringup.commands.processes import Processes
+    from support.mock_husky import MockHusky
 
     with Processes(tmp_path) as processes:
 

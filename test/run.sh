@@ -5,6 +5,6 @@ cd "$(dirname "$0")/.."
 ruff check .
 ruff format --check .
 mypy
-python -P test/stand_in_robot.py
+python -P test/support/stand_in_robot.py
 # Many tests wait on other processes, so two at once nearly halve the time.
 OMP_NUM_THREADS=1 exec python -P -m pytest --numprocesses 2 --dist loadfile "$@"

@@ -6,9 +6,9 @@ from typing import Annotated
 from rich.progress import track
 from typer import Exit, Option
 
-from afrda_bringup.bench.command import bench
-from afrda_bringup.replay.command import replay
-from afrda_bringup.trials.command import trials
+from afrda_bringup.commands.bench.command import bench
+from afrda_bringup.commands.replay.command import replay
+from afrda_bringup.commands.trials.command import trials
 from afrda_segmentation.console import ModelOption, new_app, run_app
 from afrda_segmentation.files import require_unused
 from afrda_segmentation.segment_files import segment
@@ -38,7 +38,7 @@ def demo(
     record: Annotated[bool, Option("--record", help="Also save a bag, to replay.")] = False,
 ) -> None:
     """Drive through a generated Gazebo forest, and write a video and result.json."""
-    from afrda_bringup.demo import default_folder, run_demo
+    from afrda_bringup.commands.demo import default_folder, run_demo
     from afrda_simulation.forest import generate_forest
 
     folder = out or default_folder(seed)
@@ -59,7 +59,7 @@ def goal(
     namespace: NamespaceOption = None,
 ) -> None:
     """Send the robot a goal and follow its progress. Interrupting this cancels the goal."""
-    from afrda_bringup.field.goal import drive_to
+    from afrda_bringup.commands.field.goal import drive_to
 
     if not drive_to(ahead, left, namespace):
         raise Exit(1)
@@ -74,7 +74,7 @@ def doctor(
     ] = None,
 ) -> None:
     """Listen to a running robot, name what is wrong, and draw a grid to check the mount by."""
-    from afrda_bringup.field.doctor import examine
+    from afrda_bringup.commands.field.doctor import examine
 
     if not examine(namespace, seconds, picture):
         raise Exit(1)
@@ -91,7 +91,7 @@ def render(
     ] = None,
 ) -> None:
     """Render labelled Gazebo frames for training, in YCOR's layout."""
-    from afrda_bringup.rendered_frames import render_forest
+    from afrda_bringup.commands.rendered_frames import render_forest
 
     require_unused(out)
     looks = look or list(TRAINING_LOOKS)

@@ -1,0 +1,1 @@
+"""The afrda command's tools. Launching a robot imports none of them."""

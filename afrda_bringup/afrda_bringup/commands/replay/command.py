@@ -1,0 +1,51 @@
+"""The replay command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from afrda_bringup.parameter_file import read_parameters, without_clock
+from afrda_segmentation import Segmenter
+from afrda_segmentation.console import ModelOption, progress
+from afrda_segmentation.files import new_folder, require_unused
+
+TopicOption = Annotated[str | None, Option(help="The bag's topic, if it has several.")]
+
+
+def replay(
+    recording: Annotated[Path, Argument(help="A bag, a video or a folder of images.")],
+    out: Annotated[Path, Option(help="A new folder for the video and the commands.")],
+    model: ModelOption = None,
+    params: Annotated[Path | None, Option(help="A parameter file, as for the launch.")] = None,
+    topic: TopicOption = None,
+    camera_info: TopicOption = None,
+    odom: TopicOption = None,
+    imu: TopicOption = None,
+    fov: Annotated[float, Option(min=20, max=150, help="Degrees across, if uncalibrated.")] = 69,
+    fps: Annotated[float, Option(min=0.01, max=1000, help="For a folder of images.")] = 10,
+) -> None:
+    """Run the model and the planner over a recording, and write a video and the commands."""
+    from afrda_bringup.commands.replay import outputs
+    from afrda_bringup.commands.replay.bag_script import BagScript
+    from afrda_bringup.commands.replay.cues import FramesOnly, Script
+    from afrda_bringup.commands.replay.player import Player
+    from afrda_segmentation.recordings import find_recording
+
+    require_unused(out)
+    given = read_parameters(params) if params else {"segmentation": {}, "povnav": {}}
+    seeing, planning = given["segmentation"], without_clock(given["povnav"])
+    segmenter = Segmenter(model or seeing.get("model") or None, seeing.get("backend", "auto"))
+    segmenter.set_navigable(seeing.get("navigable", segmenter.manifest.navigable))
+    found = find_recording(recording, topic or camera_info or odom or imu)
+    named = {"image": topic, "camera_info": camera_info, "odom": odom, "imu": imu}
+    script: Script = BagScript(found.bags, named) if found.bags else FramesOnly(found, fps)
+    if "dry_run" in script.parameters:  # a fact of the recorded drive, which no file can change
+        planning.pop("dry_run", None)
+    player = Player(segmenter, script.topics, script.parameters | planning, seeing | planning, fov)
+    played = ((cue, player.play(cue)) for cue in progress(script.cues(), "Replaying"))
+    with new_folder(out.absolute()) as folder:
+        summary = outputs.write_outputs(played, segmenter.manifest, folder)
+        notes = "\n".join([*script.notes, *player.notes, *summary])
+        (folder / outputs.NOTES_FILE).write_text(f"{notes}\n", encoding="utf-8")
+    print(f"{notes}\nSee {out / outputs.VIDEO_FILE} and {out / outputs.TABLE_FILE}")

@@ -1,0 +1,72 @@
+"""The trials command."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from rich import box
+from rich.console import Console
+from rich.progress import track
+from rich.table import Table
+from typer import Option
+
+from afrda_bringup.commands.trials import report, results
+from afrda_segmentation import InputError
+from afrda_segmentation.console import JsonOption, ModelOption
+
+MISSION_LENGTH = 20.0
+
+
+def trials(
+    suite: Annotated[list[str] | None, Option(help="Repeat to name several. Default: all.")] = None,
+    seeds: Annotated[int, Option(min=1, max=100_000, help="Missions per suite.")] = 10,
+    first_seed: Annotated[int, Option(min=0)] = 0,
+    memory: Annotated[bool, Option(help="Whether the planner remembers.")] = True,
+    in_gazebo: Annotated[bool, Option("--gazebo", help="With physics and the network.")] = False,
+    model: ModelOption = None,
+    distance: Annotated[float, Option(min=5, max=50, help="In Gazebo.")] = MISSION_LENGTH,
+    out: Annotated[
+        Path | None, Option(help="A rerun resumes. Default: out/trials or out/gazebo-trials.")
+    ] = None,
+    jobs: Annotated[int, Option(min=1, help="Processes.")] = len(os.sched_getaffinity(0)),
+    as_json: JsonOption = False,
+) -> None:
+    """Run seeded missions in the flat simulator or in Gazebo, and draw each failure."""
+    if (suite or not memory) if in_gazebo else (model or distance != MISSION_LENGTH):
+        raise InputError(
+            "--model and --distance need --gazebo, which --suite and --no-memory forbid"
+        )
+    chosen = range(first_seed, first_seed + seeds)
+    if in_gazebo:
+        from afrda_bringup.commands.trials import gazebo
+
+        missions = gazebo.plan_trials(chosen, distance, model, out or Path("out/gazebo-trials"))
+        _run(missions, jobs, fresh_processes=True)  # Gazebo's network is set once a process
+        summary, page = gazebo.summarise(missions), missions[0].file.parents[1] / "index.html"
+        report.write_page(summary, [*map(results.load, missions)], page)
+        tables, footer = [report.outcomes(summary), report.misses(summary)], f"Report: {page}"
+    else:
+        from afrda_bringup.commands.trials import flat
+
+        planned = flat.plan_trials(suite or [], chosen, memory, out or Path("out/trials"))
+        _run(planned, jobs, fresh_processes=False)
+        summary, failures = flat.summarise(planned), planned[0].out / "failures"
+        tables = [report.outcomes(summary)]
+        footer = f"Each failure is drawn in {failures}" if failures.exists() else ""
+    if as_json:
+        print(json.dumps(summary))
+        return
+    for headings, *rows in tables:
+        table = Table(*headings, box=box.SIMPLE_HEAD, padding=0)
+        for row in rows:
+            table.add_row(*row)
+        Console().print(table)
+    print(footer)
+
+
+def _run(planned: Sequence[results.Trial], jobs: int, fresh_processes: bool) -> None:
+    finished = results.run_trials(planned, jobs, fresh_processes)
+    for _ in track(finished, "Driving", len(planned), console=Console(stderr=True), transient=True):
+        pass

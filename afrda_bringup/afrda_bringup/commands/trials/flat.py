@@ -1,0 +1,67 @@
+"""Missions on exact masks, in the flat simulator."""
+
+import statistics
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import cv2
+
+import afrda_simulation
+import povnav_planner
+from afrda_bringup.commands.trials import results
+from afrda_segmentation import InputError
+from afrda_segmentation.images import write_image
+from afrda_simulation.flat.mission import Simulation
+from afrda_simulation.flat.suites import SUITES, make_mission
+from afrda_simulation.map_picture import MapPicture
+from povnav_planner import Settings
+
+PICTURE_SIZE = (700, 900)
+
+
+@dataclass(frozen=True)
+class Trial:
+    suite: str
+    seed: int
+    memory: bool
+    out: Path
+
+    @property
+    def file(self) -> Path:
+        return self.out / f"{self.suite}{'' if self.memory else '-no-memory'}" / f"{self.seed}.json"
+
+    def run(self) -> None:
+        cv2.setNumThreads(1)
+        mission = make_mission(self.suite, self.seed)
+        simulation = Simulation(mission, Settings(memory=self.memory))
+        outcome = simulation.run()
+        if not outcome.arrived:
+            picture = MapPicture(mission.obstacles, mission.goal, PICTURE_SIZE)
+            drawn = picture.draw(simulation.track, mission.robot)
+            caption = f"{outcome.ending}: {outcome.reason}"
+            cv2.putText(drawn, caption, (10, 24), cv2.FONT_HERSHEY_SIMPLEX, 0.6, (0, 0, 0))
+            write_image(self.out / "failures" / f"{self.file.parent.name}-{self.seed}.png", drawn)
+        step_ms = 1000 * statistics.median(simulation.step_seconds)
+        results.store(self.file, {**asdict(outcome), "step_ms": step_ms})
+
+
+def plan_trials(suites: list[str], seeds: range, memory: bool, out: Path) -> list[Trial]:
+    if unknown := [name for name in suites if name not in SUITES]:
+        raise InputError(f"no suite '{unknown[0]}'. The suites are {', '.join(SUITES)}")
+    results.claim(out, (povnav_planner, afrda_simulation))
+    return [
+        Trial(suite, seed, memory, out)
+        for suite in dict.fromkeys(suites or SUITES)
+        for seed in seeds
+    ]
+
+
+def summarise(trials: list[Trial]) -> dict[str, results.Row]:
+    by_suite: dict[str, list[results.Row]] = {}
+    for trial in trials:
+        by_suite.setdefault(trial.suite, []).append(results.load(trial))
+    return {
+        suite: results.totals(rows)
+        | {"step_ms": round(statistics.median(row["step_ms"] for row in rows), 1)}
+        for suite, rows in by_suite.items()
+    }

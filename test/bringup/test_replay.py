@@ -1,0 +1,196 @@
+"""Replaying recordings that were not made by this stack."""
+
+import csv
+import json
+import tracemalloc
+
+import cv2
+import numpy as np
+import pytest
+from rosbags import rosbag1, rosbag2
+
+from afrda_bringup.commands.replay.bag_script import BagScript
+from afrda_bringup.commands.replay.command import replay
+from afrda_bringup.commands.video import VideoWriter
+from afrda_segmentation import InputError
+from afrda_segmentation.images import write_image
+from afrda_segmentation.recordings import read_recording
+from povnav_planner import Pose
+from povnav_planner.options import Options
+from support.bags import ROS1, ROS2
+from support.mock_husky import LENS, ground_view
+
+SPEED, START = 0.3, 1_700_000_000
+MOUNT = {"camera.x": 0.4, "camera.z": 0.7, "camera.pitch": LENS.pitch}
+
+
+def frames(count):
+    return (ground_view(Pose(SPEED * index / 10, 0, 0)) for index in range(count))
+
+
+def commands(out):
+    with (out / "commands.csv").open() as stream:
+        return list(csv.DictReader(stream))
+
+
+def write_bag(
+    path, count, ros1=False, odometry=("/odom",), focal=LENS.fx, settings=None, first_odometry=0
+):
+    """A person's drive straight ahead, and then a goal to the left."""
+    store = ROS1 if ros1 else ROS2
+    connections = {}
+
+    def make(name, **given):
+        fields = {}
+        for field, (kind, detail) in store.fielddefs[name][1]:
+            if kind.name == "NAME":
+                fields[field] = make(detail)
+            elif kind.name == "BASE":
+                fields[field] = "" if detail[0] == "string" else 0
+            else:
+                fields[field] = np.zeros(detail[1] if kind.name == "ARRAY" else 0)
+        return store.types[name](**fields | given)
+
+    def write(topic, message, tenths, frame):
+        stamp = make("builtin_interfaces/msg/Time", sec=START + tenths // 10)
+        stamp.nanosec = tenths % 10 * 10**8
+        if frame:
+            message.header = make("std_msgs/msg/Header", stamp=stamp, frame_id=frame)
+        name = message.__msgtype__
+        if topic not in connections:
+            connections[topic] = bag.add_connection(topic, name, typestore=store)
+        data = (store.serialize_ros1 if ros1 else store.serialize_cdr)(message, name)
+        bag.write(connections[topic], START * 10**9 + tenths * 10**8, data)
+
+    with rosbag1.Writer(path) if ros1 else rosbag2.Writer(path, version=9) as bag:
+        if settings:
+            announced = json.dumps({"parameters": Options(settings).values})
+            write("/povnav/settings", make("std_msgs/msg/String", data=announced), 0, None)
+        for index, rgb in enumerate(frames(count)):
+            if settings and index > 5:
+                write("/joy_teleop/cmd_vel", make("geometry_msgs/msg/TwistStamped"), index, "base")
+            jpeg = cv2.imencode(".jpg", rgb[..., ::-1])[1].ravel()
+            image = make("sensor_msgs/msg/CompressedImage", format="jpeg", data=jpeg)
+            write("/camera/color/image/compressed", image, index, "optical")
+            for topic in odometry if index >= first_odometry else ():
+                moved = make("nav_msgs/msg/Odometry", child_frame_id="base_link")
+                moved.pose.pose.position.x, moved.pose.pose.orientation.w = SPEED * index / 10, 1
+                write(topic, moved, index, "odom")
+            if index == 3:
+                matrix = {
+                    "K" if ros1 else "k": np.array(
+                        [focal, 0, LENS.cx, 0, LENS.fy, LENS.cy, 0, 0, 1]
+                    )
+                }
+                info = make("sensor_msgs/msg/CameraInfo", width=384, height=288, **matrix)
+                write("/camera/color/camera_info", info, index, "optical")
+                write("/camera/depth/camera_info", make(info.__msgtype__), index, "depth")
+                goal = make("geometry_msgs/msg/PoseStamped")
+                goal.pose.position.x, goal.pose.position.y = 5, 2
+                write("/move_base_simple/goal" if ros1 else "/goal_pose", goal, index, "odom")
+    return path
+
+
+@pytest.mark.parametrize("ros1", [False, True])
+def test_a_bags_calibration_odometry_and_goal_are_used(tmp_path, capsys, ros1):
+    (tmp_path / "mount.yaml").write_text("povnav: {ros__parameters: {camera.pitch: 0.6}}")
+    bag = write_bag(tmp_path / "drive.bag", 15, ros1)
+    replay(bag, tmp_path / "out", params=tmp_path / "mount.yaml")
+    said, rows = capsys.readouterr().out, commands(tmp_path / "out")
+    assert "Assumed the mount camera.x 0.4, camera.z 0.7 (" in said
+    assert not any(f"Assumed {what}" in said for what in ("a lens", "no odometry", "a goal"))
+    assert [row["state"] for row in rows[:3]] == ["idle"] * 3 and len(rows) == 15
+    assert float(rows[3]["stamp"]) == START + 0.3
+    assert all(float(row["linear"]) > 0 < float(row["angular"]) for row in rows[4:8])
+
+
+def test_a_video_and_a_folder_say_what_was_assumed(tmp_path, capsys):
+    with VideoWriter(tmp_path / "drive.mp4") as film:
+        for index, rgb in enumerate(frames(12)):
+            film.write(rgb, index / 10)
+            write_image(tmp_path / "frames" / f"{index}.png", rgb if index != 9 else 0 * rgb)
+    (tmp_path / "frames/10.png").write_text("damaged")
+    for recording in ("drive.mp4", "frames"):
+        replay(tmp_path / recording, out := tmp_path / f"{recording} out")
+        said, rows = capsys.readouterr().out, commands(out)
+        for what in ("the mount", "a lens 69°", "no odometry", "a goal"):
+            assert f"Assumed {what}" in said
+        assert float(rows[8]["linear"]) > 0.2 and float(rows[8]["stamp"]) == pytest.approx(
+            0.8, abs=0.1
+        )
+        film = cv2.VideoCapture(str(out / "replay.mp4"))
+        assert (film.get(cv2.CAP_PROP_FRAME_COUNT), film.read()[1].shape) == (12, (720, 960, 3))
+    assert "covered" in rows[9]["reason"] and "10.png is damaged" in rows[10]["reason"]
+    assert {row["linear"] for row in rows[9:11]} == {"0.0000"}
+    with pytest.raises(InputError, match="not empty"):
+        replay(tmp_path / "frames", out)
+
+
+def test_an_uncalibrated_bag_gets_the_assumed_lens(tmp_path, capsys):
+    replay(write_bag(tmp_path / "drive", 8, focal=0), tmp_path / "out", fov=70)
+    assert "Assumed a lens 70°" in capsys.readouterr().out
+    assert float(commands(tmp_path / "out")[-1]["linear"]) > 0
+
+
+def test_a_dry_run_stays_one_whatever_the_parameter_file_says(tmp_path):
+    (tmp_path / "mine.yaml").write_text("povnav: {ros__parameters: {dry_run: false}}")
+    bag = write_bag(tmp_path / "drive", 10, settings=MOUNT | {"dry_run": True})
+    replay(bag, tmp_path / "out", params=tmp_path / "mine.yaml")
+    assert float(commands(tmp_path / "out")[-1]["linear"]) > 0
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+def test_a_goal_recorded_before_any_odometry_waits_for_it(tmp_path, dry_run):
+    bag = write_bag(tmp_path / "drive", 16, settings=MOUNT | {"dry_run": dry_run}, first_odometry=8)
+    replay(bag, tmp_path / "out")
+    rows = commands(tmp_path / "out")
+    moved = [index for index, row in enumerate(rows) if float(row["linear"]) > 0]
+    # The joystick, which comes after the goal and before odometry, ends all but a dry run.
+    assert moved == (list(range(8, 16)) if dry_run else [])
+    assert dry_run or "cancelled: a person is driving" in rows[-1]["reason"]
+
+
+def test_drives_with_other_mounts_are_not_replayed_as_one(tmp_path):
+    (tmp_path / "bags").mkdir()
+    for name, pitch in (("first", 0.3), ("second", 0.6)):
+        write_bag(tmp_path / "bags" / name, 2, settings=MOUNT | {"camera.pitch": pitch})
+    with pytest.raises(InputError, match=r"differ in camera\.pitch"):
+        replay(tmp_path / "bags", tmp_path / "out")
+
+
+def test_a_replay_that_never_moves_says_why(tmp_path, capsys):
+    write_image(tmp_path / "frames" / "0.png", np.zeros((48, 64, 3), np.uint8))
+    replay(tmp_path / "frames", tmp_path / "out")
+    assert "never moved. The commonest reason: the frame is dark" in capsys.readouterr().out
+
+
+def test_earlier_results_and_a_damaged_video_in_the_folder_are_left_out(tmp_path, capsys):
+    for index, rgb in enumerate(frames(3)):
+        write_image(tmp_path / f"{index}.png", rgb)
+    write_image(tmp_path / "ground_grid_noon.png", rgb)
+    replay(tmp_path, tmp_path / "first")
+    assert len(list(read_recording(tmp_path))) == 3
+    (tmp_path / "cut.mp4").write_text("damaged")
+    replay(tmp_path, tmp_path / "second")
+    assert len(commands(tmp_path / "second")) == 3
+    assert "cut.mp4 is damaged" in capsys.readouterr().out
+
+
+def test_an_ambiguous_or_wrong_topic_lists_the_choices_and_writes_nothing(tmp_path):
+    bag = write_bag(tmp_path / "drive", 4, odometry=("/wheels", "/visual"))
+    for named, choice in (({}, "--odom /visual"), ({"topic": "/rgb"}, "--topic /camera/color")):
+        with pytest.raises(InputError, match=choice):
+            replay(bag, tmp_path / "out", **named)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["drive"]
+
+
+def test_memory_does_not_grow_with_the_bag(tmp_path):
+    peaks = []
+    for count in (20, 200):
+        bags = list(write_bag(tmp_path / str(count), count).glob("*.db3"))
+        script = BagScript(bags, {"image": None})
+        tracemalloc.start()
+        assert sum(cue.frame().size > 0 for cue in script.cues()) == count
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.5 * peaks[0]

@@ -1,0 +1,1 @@
+"""Rigs, mocks and small datasets that several tests use."""

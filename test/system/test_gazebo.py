@@ -1,0 +1,148 @@
+import csv
+import json
+import math
+import shutil
+from xml.etree import ElementTree
+
+import cv2
+import numpy as np
+import pytest
+from gz.msgs11.twist_pb2 import Twist
+
+from afrda_bringup import stack
+from afrda_bringup.commands.processes import Processes
+from afrda_segmentation.model_folder import write_manifest
+from afrda_simulation.flat.renderer import Renderer
+from afrda_simulation.flat.terrain import Terrain
+from afrda_simulation.forest import Forest, generate_forest
+from afrda_simulation.gazebo import husky
+from afrda_simulation.gazebo.referee import Referee
+from afrda_simulation.gazebo.server import Lockstep
+from afrda_simulation.gazebo.sightings import Sightings, Stance
+from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
+from afrda_training.datasets.ycor import CLASSES, open_split
+from povnav_planner import Pose
+from povnav_planner.geometry import LEVEL
+from povnav_planner.horizon import despeckled, find_horizon
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_forests_are_seeded_dense_and_block_the_straight_line(seed):
+    forest = generate_forest(seed)
+    assert forest == generate_forest(seed) != generate_forest(seed + 1)
+    assert forest.trunks_per_100_m2() >= 5
+    assert {one.kind for one in forest.obstacles} == set(Kind) - {Kind.WALL}
+    for x in (5, 10, 15):
+        assert forest.obstacles.gap_to(husky.ROBOT, Pose(x, 0, 0)) < 0
+
+
+def test_no_node_is_bridged_to_the_truth():
+    assert "/truth" not in stack.server.TOPIC_TABLE.read_text()
+
+
+@pytest.mark.flaky(reruns=2, only_rerun="TimeoutError")  # a new server may hang
+def test_the_husky_turns_as_commanded_and_a_collision_is_counted(tmp_path):
+    tree = Obstacle(Kind.TREE, 1.5 * math.cos(0.5), 1.5 * math.sin(0.5), 0.3)
+    forest = Forest(0, (5, 0), generate_forest(0).trail, Obstacles([tree]))
+    folder = tmp_path / "a <b> & c"
+    with Processes(tmp_path) as processes:
+        processes.start("gazebo", stack.gazebo_command(forest, folder))
+        assert ElementTree.parse(folder / "forest.sdf").findtext(".//uri").startswith(str(folder))
+        gazebo, referee = Lockstep(), Referee(forest)
+        gazebo.watch_camera("/husky/camera/image")
+        wheels = gazebo.node.advertise("/husky/cmd_vel", Twist)
+
+        def hold(frames, linear=0.0, angular=0.0):
+            for _ in range(frames):
+                wheels.publish(Twist(linear={"x": linear}, angular={"z": angular}))
+                (frame,) = gazebo.step().values()
+            return frame.data
+
+        assert hold(8) != hold(1), "without sensor noise a standing robot's camera looks frozen"
+        hold(10, angular=0.5)
+        hold(6)
+        assert referee.latest_pose.yaw == pytest.approx(0.5, abs=0.06)
+        assert referee.contacts == 0
+        hold(20, linear=1.0)
+        assert referee.contacts == 1
+        assert math.hypot(*referee.latest_pose[:2]) == pytest.approx(1.2 - 0.495, abs=0.05)
+        referee.close()
+
+
+def test_the_shipped_model_reads_a_forest_that_it_never_saw(afrda, segmenter, tmp_path):
+    afrda("render", "--out", tmp_path / "new", "--first-seed", 77, "--forests", 1, "--frames", 6)
+    for rgb, labels in open_split(tmp_path, "new"):
+        truth = np.isin(labels, CLASSES.navigable_ids)
+        assert 0.05 < truth.mean() < 0.99
+        assert ((segmenter.segment(rgb).navigability > 0) == truth).mean() > 0.93
+
+
+@pytest.mark.flaky(reruns=2, only_rerun="TimeoutError")
+def test_a_10_cm_trunk_3_m_ahead_is_seen(segmenter, tmp_path):
+    x = husky.CAMERA.x + 3
+    forest = Forest(
+        5, (8, 0), generate_forest(5).trail, Obstacles([Obstacle(Kind.TREE, x, 0, 0.05)])
+    )
+    with Processes(tmp_path) as processes:
+        processes.start("gazebo", stack.gazebo_command(forest, tmp_path))
+        gazebo = Lockstep()
+        gazebo.watch_camera("/husky/camera/image")
+        for _ in range(5):
+            (frame,) = gazebo.step().values()
+    rgb = np.frombuffer(frame.data, np.uint8).reshape(frame.height, frame.width, 3)
+    navigable = despeckled(segmenter.segment(rgb).navigability, husky.CAMERA)
+    seen = find_horizon(navigable, husky.CAMERA, husky.ROBOT).obstacles()
+    in_the_lane = seen[np.abs(seen[:, 1]) < husky.ROBOT.width / 2]
+    assert in_the_lane[:, 0].min() == pytest.approx(x, abs=0.6)
+
+
+def test_a_short_mission_round_a_tree_replays_to_the_same_commands(afrda, tmp_path):
+    afrda("demo", "--seed", 11, "--distance", 7, "--out", tmp_path, "--record")
+    result = json.loads((tmp_path / "result.json").read_text())
+    assert (result["arrived"], result["contacts"]) == (True, 0)
+    assert result["metres"] > 6.8
+    film = cv2.VideoCapture(str(tmp_path / "demo.mp4"))
+    assert film.get(cv2.CAP_PROP_FRAME_COUNT) > 5 * result["seconds"]
+    assert film.read()[1].shape == (720, 1360, 3)
+    assert "exists" in afrda("demo", "--out", tmp_path, status=1)
+
+    assert "Assumed" not in afrda("replay", tmp_path / "bag", "--out", tmp_path / "replay")
+    with (tmp_path / "replay/commands.csv").open() as stream:
+        rows = list(csv.DictReader(stream))
+    replayed, recorded = (
+        np.array([(row[f"{when}linear"], row[f"{when}angular"]) for row in rows], float)
+        for when in ("", "recorded_")
+    )
+    assert (recorded[:, 0] > 0.5).sum() > 20 and rows[-1]["state"] == "arrived"
+    assert replayed == pytest.approx(recorded, abs=1e-3)
+
+
+def test_a_failed_gazebo_trial_is_reported_and_not_run_twice(afrda, segmenter, tmp_path):
+    model = shutil.copytree(segmenter.folder, tmp_path / "blind")
+    blind = {"navigable": segmenter.manifest.class_names[:-1], "threshold": 0.01}
+    write_manifest(model, segmenter.manifest.model_copy(update=blind))
+    arguments = ["trials", "--gazebo", "--seeds", 1, "--distance", 5, "--out", tmp_path, "--json"]
+    summary = json.loads(afrda(*arguments, "--model", model))["all"]
+    assert (summary["arrivals"], summary["contacts"]) == (0, 1)
+    assert summary["sightings"]["tree"]["missed"] == summary["sightings"]["tree"]["sightings"] > 0
+    page = (tmp_path / "gazebo-5m/index.html").read_text()
+    assert "touched tree" in page
+    for image in ("0/map.png", "0/failure.png"):
+        assert image in page and (tmp_path / "gazebo-5m" / image).exists()
+    assert json.loads(afrda(*arguments, "--model", model))["all"] == summary
+    assert "another version" in afrda(*arguments, status=1)
+
+
+def test_only_an_obstacle_in_plain_view_can_be_missed():
+    rock, log = Obstacle(Kind.ROCK, 2.5, 0.8, 0.3), Obstacle(Kind.LOG, 3, -0.9, 0.15, 1.0, 1.5)
+    hidden, behind = Obstacle(Kind.BUSH, 3.6, 1.2, 0.2), Obstacle(Kind.TREE, -2, 0, 0.3)
+    forest = Forest(0, (5, 0), generate_forest(0).trail, Obstacles([rock, log, hidden, behind]))
+    sightings, pose = Sightings(forest, husky.CAMERA), Pose(0, 0, 0)
+    sightings.judge(
+        Renderer(husky.CAMERA, husky.ROBOT).render(
+            Obstacles([rock]).prisms, Terrain(), pose, LEVEL
+        ),
+        Stance(pose, 0, LEVEL),
+    )
+    missed = {kind: counts["missed"] for kind, counts in sightings.by_kind().items()}
+    assert missed == {"rock": 0, "log": 1}
