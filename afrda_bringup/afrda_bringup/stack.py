@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from afrda_bringup.launch_arguments import CAMERA_INFO_TOPIC, IMAGE_TOPIC
+from afrda_segmentation import InputError
 from afrda_simulation.forest import Forest
 from afrda_simulation.gazebo import husky, server
 from afrda_simulation.gazebo.world import write_world
+from povnav_planner.camera import is_upside_down
 
 RVIZ_CONFIGURATION = Path(__file__).parent / "rviz" / "husky.rviz"
 IMU_TOPIC = "sensors/imu_0/data"
@@ -51,10 +53,20 @@ class NodeSpec:
         return [sys.executable, "-P", "-m", self.module, *self.ros_arguments(namespace)]
 
 
+def _seeing(parameters: ByNode) -> Mapping[str, Any]:
+    """The network needs an upright picture, so the mount concerns segmentation too."""
+    seeing = parameters.get("segmentation", {})
+    hangs = is_upside_down(parameters.get("povnav", {}).get("camera.roll", 0.0))
+    if seeing.get("upside_down", hangs) != hangs:
+        raise InputError("upside_down contradicts camera.roll, which is 3.14 if the camera hangs")
+    return {**seeing, "upside_down": True} if hangs else seeing
+
+
 def robot_nodes(
     parameters: ByNode, topics: Mapping[str, str] = HUSKY_TOPICS, bag: Path | None = None
 ) -> list[NodeSpec]:
     """Segmentation and planning, and a recorder if there is a bag to write."""
+    parameters = {**parameters, "segmentation": _seeing(parameters)}
     nodes = [
         NodeSpec(package, name, f"{package}.ros.node", parameters.get(name, {}), topics)
         for package, name in (("afrda_segmentation", "segmentation"), ("povnav_planner", "povnav"))

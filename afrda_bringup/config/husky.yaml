@@ -10,7 +10,9 @@
     # camera.pitch:                     # radians; positive looks down [-0.5, 1.5]
     camera.y: 0.0                       # metres to the left [-2, 2]
     camera.yaw: 0.0                     # radians; positive looks left [-0.5, 0.5]
-    camera.roll: 0.0                    # radians; positive lowers the right side [-0.5, 0.5]
+    camera.roll: 0.0                    # radians; positive lowers the right side [-3.64, 3.64]
+    # A camera that hangs upside down has a roll of 3.14. One on its side is not supported.
+    camera_image: auto                  # raw or rectified; auto goes by the image topic's name
 
     robot.max_speed: 0.3                # m/s; may be changed while running [0.05, 2]
     robot.max_turn_rate: 1.0            # rad/s [0.05, 4]
@@ -37,5 +39,6 @@
     model: ""                           # a model folder; empty for the shipped one
     backend: auto                       # or tensorrt, or onnxruntime
     threads: 0                          # 0 for one a core, up to four [0, 256]
+    # upside_down: false                # the launch sets it from camera.roll
     # The classes to drive on; may be changed while running. The default is the model's own.
     # navigable: [smooth_trail, grass, rough_trail]

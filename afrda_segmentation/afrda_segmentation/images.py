@@ -53,6 +53,11 @@ def write_image(path: Path, image: np.ndarray) -> None:
     path.write_bytes(cv2.imencode(path.suffix, pixels)[1].tobytes())
 
 
+def half_turned(image: np.ndarray, turn: bool = True) -> np.ndarray:
+    """Between an upright picture and that of a camera that hangs upside down."""
+    return cv2.rotate(image, cv2.ROTATE_180) if turn else image
+
+
 def resizing_steps(size: tuple[int, int], wanted: tuple[int, int]) -> list[tuple[int, int]]:
     """Halve large frames first, since bilinear sampling alone would skip thin trunks."""
     steps = []

@@ -1,6 +1,7 @@
 """POVNav, with camera geometry, a memory and a guard. Only the node imports ROS."""
 
-from povnav_planner.geometry import Camera, Pose, Robot, Tilt
+from povnav_planner.camera import Camera
+from povnav_planner.geometry import Pose, Robot, Tilt
 from povnav_planner.plan import Plan, State
 from povnav_planner.planner import Planner
 from povnav_planner.settings import Settings

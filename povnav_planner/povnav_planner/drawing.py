@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from povnav_planner.geometry import Camera, Robot
+from povnav_planner.camera import Camera
+from povnav_planner.geometry import Robot
 from povnav_planner.plan import Plan
 
 HORIZON, PATH, POG, HOG = (255, 70, 70), (60, 150, 255), (255, 0, 255), (255, 230, 0)

@@ -12,7 +12,8 @@ from functools import cached_property, lru_cache
 import cv2
 import numpy as np
 
-from povnav_planner.geometry import Camera, Robot, Tilt, directions
+from povnav_planner.camera import Camera
+from povnav_planner.geometry import Robot, Tilt, directions
 
 RANGE_STEP = 0.04
 MAX_RANGE = 6.0

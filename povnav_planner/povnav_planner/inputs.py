@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from povnav_planner import Camera, Plan, Pose, Tilt
+from povnav_planner import Plan, Pose, Tilt
+from povnav_planner.calibration import camera_of, is_rectified, require_same_camera
 from povnav_planner.geometry import Velocity
 from povnav_planner.odometry import attitude
 from povnav_planner.options import Options
@@ -33,36 +34,12 @@ def mask_of(image: Any) -> np.ndarray:
     return rows.reshape(image.height, image.step)[:, : image.width]
 
 
-def _intrinsics(info: Any) -> tuple[Any, Any]:
-    return (info.k, info.d) if hasattr(info, "k") else (info.K, info.D)  # ROS 1
-
-
-def is_calibrated(info: Any) -> bool:
-    return bool(_intrinsics(info)[0][0])
-
-
-def camera_of(info: Any, mount: dict[str, Any]) -> Camera:
-    if not is_calibrated(info):
-        raise ValueError("the camera is uncalibrated (K is zero)")
-    matrix, coefficients = _intrinsics(info)
-    fx, _, cx, _, fy, cy = map(float, matrix[:6])
-    distortion = tuple(coefficients) if any(coefficients) else ()
-    if info.distortion_model not in ("plumb_bob", "rational_polynomial") and (
-        distortion or info.distortion_model == "equidistant"
-    ):
-        raise ValueError(f"distortion model '{info.distortion_model}' is not supported")
-    roi = info.roi
-    size = roi.width or info.width, roi.height or info.height
-    return Camera(
-        *size, fx, fy, cx - roi.x_offset, cy - roi.y_offset, distortion=distortion, **mount
-    )
-
-
 class Inputs:
     """A message that the pilot rejects is a fault of its source, until a good one comes."""
 
-    def __init__(self, options: Options) -> None:
-        self._options = options
+    def __init__(self, options: Options, image_topic: str = "") -> None:
+        self._options, self._calibration_frame = options, ""
+        self.rectified = is_rectified(options.values["camera_image"], image_topic)
         self.heard: dict[str, float] = {}
         self.pilot = Pilot(
             options.robot, options.settings, options.max_goal_distance, options.dry_run
@@ -91,9 +68,10 @@ class Inputs:
         except ValueError as error:
             self.pilot.supervisor.fault(source or topic, f"{topic} refused: {error}")
 
-    def plan(self, stamp: float, mask: np.ndarray, now: float) -> Plan:
+    def plan(self, stamp: float, mask: np.ndarray, now: float, frame: str = "") -> Plan:
         self.pilot.tick(now)
         try:
+            require_same_camera(self._calibration_frame, frame)
             return self.pilot.on_image(stamp, mask)
         except ValueError as error:
             return self.refuse_mask(error, now)
@@ -109,7 +87,8 @@ class Inputs:
         if self._options.missing_mount:
             self.pilot.supervisor.recovered(CAMERA)
         else:
-            self.pilot.on_camera(camera_of(info, self._options.mount))
+            self.pilot.on_camera(camera_of(info, self._options.mount, self.rectified))
+            self._calibration_frame = info.header.frame_id
 
     def _on_odometry(self, odometry: Any) -> None:
         place, twist = odometry.pose.pose, odometry.twist.twist

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from povnav_planner.geometry import Camera, Pose, Velocity
+from povnav_planner.camera import Camera
+from povnav_planner.geometry import Pose, Velocity
 from povnav_planner.horizon import Horizon
 from povnav_planner.memory import Memory
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from povnav_planner.geometry import Camera, directions
+from povnav_planner.camera import Camera
+from povnav_planner.geometry import directions
 from povnav_planner.horizon import MAX_RANGE, Horizon
 
 CANDIDATE_STEP = math.radians(2)
@@ -31,6 +32,9 @@ def peripheral_goal(bearing: float, camera: Camera) -> tuple[float, float]:
     Bearings behind the robot run along the bottom row, from a corner to the centre.
     """
     right, bottom = camera.width - 1.0, camera.height - 1.0
+    if camera.upside_down:
+        column, row = peripheral_goal(bearing, camera.half_turned())
+        return right - column, bottom - row
     middle = right / 2
     if abs(bearing) >= math.pi / 2:
         return middle - math.copysign(middle, bearing) * (2 - abs(bearing) / (math.pi / 2)), bottom

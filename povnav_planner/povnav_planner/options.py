@@ -40,6 +40,7 @@ class Choice(NamedTuple):
 
 
 SPEED_LIMIT = "robot.max_speed"
+MOST_ROLL = 0.5  # radians from upright, or from upside down
 PLATFORMS: dict[str, dict[str, float]] = {
     "a200": {},
     "a300": {
@@ -57,7 +58,8 @@ PARAMETERS: dict[str, Number | Choice] = {
     "camera.z": Number(None, 0.05, 5, "Metres above the ground"),
     "camera.pitch": Number(None, -0.5, 1.5, "Radians; positive looks down"),
     "camera.yaw": Number(0.0, -0.5, 0.5, "Radians; positive looks left"),
-    "camera.roll": Number(0.0, -0.5, 0.5, "Radians; positive lowers the right side"),
+    "camera.roll": Number(0.0, -3.64, 3.64, "Radians; positive lowers the right side"),
+    "camera_image": Choice("auto", "auto goes by the topic's name", ("auto", "raw", "rectified")),
     "robot.length": Number(_ROBOT.length, 0.1, 3, "Metres"),
     "robot.width": Number(_ROBOT.width, 0.1, 3, "Metres"),
     "robot.height": Number(_ROBOT.height, 0, 3, "Metres to the deck, which may hide ground"),
@@ -90,6 +92,11 @@ class Options:
             name: PARAMETERS[name].checked(name, value) for name, value in wanted.items()
         }
         self.mount, self.robot = self._section("camera."), Robot(**self._section("robot."))
+        if abs(math.remainder(self.mount["roll"], math.pi)) > MOST_ROLL:
+            raise ValueError(
+                f"parameter camera.roll must be within {MOST_ROLL} of 0, or of 3.14 for a camera "
+                f"that is upside down, not {self.mount['roll']}: one on its side is not supported"
+            )
         self.settings = Settings(**{name: self.values[name] for name in vars(_SETTINGS)})
         self.max_goal_distance: float = self.values["max_goal_distance"]
         self.stamped: bool = self.values["stamped"]

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from povnav_planner.geometry import STOP, Camera, Pose, Robot, Tilt, Velocity, wrap
+from povnav_planner.camera import Camera
+from povnav_planner.geometry import STOP, Pose, Robot, Tilt, Velocity, wrap
 from povnav_planner.odometry import FreezeDetector, PoseHistory, TiltHistory
 from povnav_planner.plan import Plan, State
 from povnav_planner.planner import MAX_WAYPOINTS, SLIPPING, Planner

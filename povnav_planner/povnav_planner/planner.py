@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from povnav_planner.geometry import LEVEL, STOP, Camera, Pose, Robot, Tilt, Velocity
+from povnav_planner.camera import Camera
+from povnav_planner.geometry import LEVEL, STOP, Pose, Robot, Tilt, Velocity
 from povnav_planner.horizon import despeckled, find_horizon, ground_share_above, sees_ground
 from povnav_planner.leg import Leg
 from povnav_planner.memory import Memory

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from povnav_planner.geometry import Camera, Pose, Robot, directions, wrap
+from povnav_planner.camera import Camera
+from povnav_planner.geometry import Pose, Robot, directions, wrap
 from povnav_planner.horizon import pixels_in_view
 
 PATIENCE = 25.0  # seconds in one place

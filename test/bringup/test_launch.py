@@ -140,3 +140,11 @@ def test_rviz_shows_topics_that_exist_and_sets_goals():
     assert shown - set(TOPICS) == {"overlay", stack.HUSKY_TOPICS["odom"]}
     assert {"plan_image", "memory", "path"} <= shown
     assert manager["Tools"][-1]["Topic"]["Value"] == "goal_pose"
+
+
+def test_a_camera_that_hangs_is_told_to_segmentation(tmp_path):
+    (file := tmp_path / "mine.yaml").write_text(f"{MINE}    camera.roll: -3.14\n")
+    assert "upside_down:=true" in planned(tmp_path, params=str(file))["segmentation"]
+    file.write_text(MINE + SEEING % "upside_down: true")
+    with pytest.raises(InputError, match=r"contradicts camera\.roll"):
+        planned(tmp_path, params=str(file))

@@ -11,6 +11,8 @@ from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header, String
 
+from afrda_segmentation.images import read_rgb
+from afrda_segmentation.model_folder import SHIPPED_MODEL
 from afrda_segmentation.ros import middleware
 from afrda_segmentation.ros.messages import image_message
 from afrda_segmentation.ros.node import SegmentationNode
@@ -27,12 +29,12 @@ class Shoot:
         for topic, kind in (topics | {"doubt": String, "diagnostics": DiagnosticArray}).items():
             self.node.create_subscription(kind, topic, self.heard[topic].append, 10)
 
-    def film_until(self, condition, frame_id, brightest=255):
+    def film_until(self, condition, frame_id, brightest=255, scene=0):
         deadline = time.monotonic() + 60
         while not condition():
             assert time.monotonic() < deadline
             rgb = cv2.resize(self._rng.integers(0, brightest, (24, 32, 3), np.uint8), (160, 120))
-            self._camera.publish(image_message(rgb, Header(frame_id=frame_id)))
+            self._camera.publish(image_message(rgb + scene, Header(frame_id=frame_id)))
             for _ in range(10):
                 rclpy.spin_once(self.node, timeout_sec=0.01)
 
@@ -44,8 +46,9 @@ class Shoot:
 
 
 @pytest.fixture
-def shoot():
-    rclpy.init(args=["--ros-args", "-r", f"__ns:=/t{uuid.uuid4().hex}"])
+def shoot(request):
+    options = getattr(request, "param", [])
+    rclpy.init(args=["--ros-args", "-r", f"__ns:=/t{uuid.uuid4().hex}", *options])
     try:
         yield Shoot()
     finally:
@@ -69,6 +72,15 @@ def test_a_trusted_frame_gives_cost_and_people_and_a_dark_one_only_a_doubt(shoot
         assert shoot.frames_on(topic) == {"day"} and heard[topic][-1].encoding == "mono8"
     mask, cost, people = (np.array(heard[topic][-1].data) for topic in topics)
     assert np.array_equal(cost == 255, mask == 0) and not (people & mask).any()
+
+
+@pytest.mark.parametrize("shoot", [["-p", "upside_down:=true"]], indirect=True)
+def test_a_hanging_cameras_frame_is_read_upright_and_its_mask_hangs_too(shoot, segmenter):
+    upright = cv2.resize(read_rgb(SHIPPED_MODEL / "self_check.png"), (160, 120)).clip(0, 250)
+    shoot.film_until(lambda: shoot.heard["navigability"], "", 2, upright[::-1, ::-1])
+    mask = np.reshape(shoot.heard["navigability"][0].data, (120, 160))[::-1, ::-1]
+    expected = segmenter.segment(upright).navigability
+    assert (mask == expected).mean() > 0.95 > (mask[::-1, ::-1] == expected).mean()
 
 
 @pytest.mark.parametrize("own", [None, *middleware.PROFILE_VARIABLES, *middleware.LOCAL_PROFILES])

@@ -21,6 +21,7 @@ from afrda_segmentation import InputError, Segmentation
 from afrda_segmentation.drawing import overlay
 from afrda_segmentation.encodings import rgb_of
 from afrda_segmentation.frame_check import FrameCheck
+from afrda_segmentation.images import half_turned
 from afrda_segmentation.ros.matching import MatchedSubscription
 from afrda_segmentation.ros.messages import image_message
 from afrda_segmentation.ros.middleware import offer_fast_dds_profile
@@ -33,7 +34,8 @@ SILENCE_LIMIT = 2.0
 class SegmentationNode(Node):
     def __init__(self) -> None:
         super().__init__("segmentation")
-        self._segmenter = Parameters(self).segmenter
+        parameters = Parameters(self)
+        self._segmenter, self._upside_down = parameters.segmenter, parameters.upside_down
         backend, reason = self._segmenter.backend.name, self._segmenter.backend_reason
         self.get_logger().info(f"using {backend} for {self._segmenter.folder}, because {reason}")
         self._check = FrameCheck()
@@ -61,7 +63,7 @@ class SegmentationNode(Node):
     def _on_frame(self, message: Image | CompressedImage) -> None:
         self._frame_at = time.monotonic()
         try:
-            rgb = rgb_of(message)
+            rgb = half_turned(rgb_of(message), self._upside_down)
             result = self._segmenter.segment(rgb)
             doubt = self._check.doubt(rgb, result)
         except InputError as error:
@@ -72,13 +74,13 @@ class SegmentationNode(Node):
             self._report(doubt)
             return
         header = message.header
-        self._masks.publish(image_message(result.navigability, header))
+        self._masks.publish(self._message(result.navigability, header))
         self._milliseconds = 1000 * (time.monotonic() - self._frame_at)
         # Not left to the painter, which skips frames: these must pair with every mask.
         if self._costs.get_subscription_count():
-            self._costs.publish(image_message(result.cost, header))
+            self._costs.publish(self._message(result.cost, header))
         if self._people.get_subscription_count():
-            self._people.publish(image_message(result.people, header))
+            self._people.publish(self._message(result.people, header))
         stamp = header.stamp.sec + 1e-9 * header.stamp.nanosec
         self._stillness.publish(Float32(data=self._check.still_for(rgb, stamp)))
         if self._problem:
@@ -88,9 +90,13 @@ class SegmentationNode(Node):
 
     def _paint(self, rgb: np.ndarray, result: Segmentation, header: Header) -> None:
         if self._classes.get_subscription_count():
-            self._classes.publish(image_message(result.classes, header))
+            self._classes.publish(self._message(result.classes, header))
         if self._overlays.get_subscription_count():
-            self._overlays.publish(image_message(overlay(rgb, result.navigability), header))
+            self._overlays.publish(self._message(overlay(rgb, result.navigability), header))
+
+    def _message(self, upright: np.ndarray, header: Header) -> Image:
+        """The way up that the frame was, so that its calibration still applies."""
+        return image_message(half_turned(upright, self._upside_down), header)
 
     def _report(self, problem: str) -> None:
         if problem != self._problem:

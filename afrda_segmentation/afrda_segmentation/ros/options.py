@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, StrictInt
+from pydantic import AfterValidator, Field, StrictBool, StrictInt
 
 from afrda_segmentation.backends import known_backend
 from afrda_segmentation.settings import Settings
@@ -16,4 +16,5 @@ class SegmentationOptions(Settings):
         "auto", description="auto, tensorrt or onnxruntime"
     )
     threads: StrictInt = Field(0, ge=0, le=MAX_THREADS, description="0 for one a core, up to four")
+    upside_down: StrictBool = Field(False, description="Whether the camera hangs upside down")
     navigable: list[str] | None = Field(None, description="The classes to drive on")

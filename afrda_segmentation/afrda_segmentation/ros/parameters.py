@@ -31,6 +31,7 @@ class Parameters:
             _fixed(node, "threads", integer_range=cores) or None,
         )
         self.segmenter.require_real_time()
+        self.upside_down: bool = _fixed(node, "upside_down")
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         self._settings = node.create_publisher(String, SETTINGS_TOPIC, latched)
         node.add_on_set_parameters_callback(self._vet)
@@ -61,5 +62,6 @@ class Parameters:
                     "model": self.segmenter.folder.absolute().name,
                     "classes": self.segmenter.manifest.class_names,
                     "navigable": change.value,
+                    "upside_down": self.upside_down,
                 }
                 self._settings.publish(String(data=json.dumps(settings)))

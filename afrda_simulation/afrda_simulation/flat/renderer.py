@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import replace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -18,7 +19,7 @@ SUBPIXEL_BITS = 3
 class Renderer:
     def __init__(self, camera: Camera, robot: Robot) -> None:
         self._pinhole, self._lens = camera, None
-        if any(camera.distortion):
+        if camera.fisheye or any(camera.distortion):
             self._pinhole, self._lens = _pinhole_behind_lens(camera)
         deck = np.insert(robot.corners(), 2, robot.height, axis=1)
         self._deck = (deck - camera.position) @ camera.optical_axes.T if robot.height else None
@@ -77,7 +78,8 @@ def _pinhole_behind_lens(camera: Camera) -> tuple[Camera, tuple[np.ndarray, np.n
     """A pinhole wide enough to cover the lens, and where each of the lens's pixels lies in it."""
     pixels = np.indices((camera.width, camera.height), np.float32).T.reshape(-1, 1, 2)
     matrix = np.array([(camera.fx, 0, camera.cx), (0, camera.fy, camera.cy), (0, 0, 1)])
-    ideal = cv2.undistortPoints(pixels, matrix, np.array(camera.distortion), P=matrix)
+    undistort: Any = cv2.fisheye.undistortPoints if camera.fisheye else cv2.undistortPoints
+    ideal = undistort(pixels, matrix, np.array(camera.distortion or [0.0] * 4), P=matrix)
     ideal = ideal.reshape(camera.height, camera.width, 2)
     low = np.floor(ideal.min(axis=(0, 1))) - 1
     width, height = np.ceil(ideal.max(axis=(0, 1)) - low).astype(int) + 2
@@ -88,5 +90,6 @@ def _pinhole_behind_lens(camera: Camera) -> tuple[Camera, tuple[np.ndarray, np.n
         cx=camera.cx - low[0],
         cy=camera.cy - low[1],
         distortion=(),
+        fisheye=False,
     )
     return pinhole, (ideal[..., 0] - low[0], ideal[..., 1] - low[1])

@@ -44,7 +44,7 @@ class PovnavNode(Node):
     def __init__(self) -> None:
         super().__init__("povnav")
         self._options = options = Parameters(self, self._set_speed_limit).options
-        self._inputs = Inputs(options)
+        self._inputs = Inputs(options, self.resolve_topic_name("image"))
         self._pilot, self._supervisor = self._inputs.pilot, self._inputs.pilot.supervisor
         command_type = TwistStamped if options.stamped else Twist
         command_topic = DRY_RUN_TOPIC if options.dry_run else "cmd_vel"
@@ -110,7 +110,7 @@ class PovnavNode(Node):
             self._publish(self._inputs.refuse_mask(error, self._now()))
             return
         stamp, now, has_goal = seconds(image.header), self._now(), self._supervisor.has_goal
-        plan = self._inputs.plan(stamp, mask, now)
+        plan = self._inputs.plan(stamp, mask, now, image.header.frame_id)
         self._publish(plan)
         if self._steps.get_subscription_count():
             step = Step(stamp, now, self._inputs.heard, has_goal, plan.linear, plan.angular)

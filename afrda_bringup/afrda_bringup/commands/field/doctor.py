@@ -13,10 +13,9 @@ from afrda_bringup.commands.field.findings import findings, remarks
 from afrda_bringup.commands.field.robot import Robot
 from afrda_segmentation import InputError
 from afrda_segmentation.encodings import rgb_of
-from afrda_segmentation.images import write_image
+from afrda_segmentation.images import half_turned, write_image
 from afrda_segmentation.ros.middleware import offer_fast_dds_profile
 from povnav_planner.drawing import draw_ground_grid
-from povnav_planner.inputs import camera_of
 from povnav_planner.options import Options
 
 
@@ -26,8 +25,10 @@ def _grid_picture(seen: Examination) -> np.ndarray | None:
         return None
     with suppress(ValueError):  # the findings name the cause
         rgb = rgb_of(seen.latest["frames"])
-        camera = camera_of(seen.latest["calibration"], options.mount)
+        camera = seen.camera(options.mount)
         rgb = cv2.resize(rgb, (camera.width, camera.height))
+        if camera.upside_down:
+            rgb, camera = half_turned(rgb), camera.half_turned()
         return draw_ground_grid(rgb, camera, options.robot)
     return None
 

@@ -10,6 +10,8 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from afrda_bringup.commands.field.robot import DISCOVERY_TIMEOUT, Robot
 from afrda_segmentation.ros.matching import MatchedSubscription, type_name
+from povnav_planner.calibration import camera_of, is_rectified
+from povnav_planner.camera import Camera
 from povnav_planner.inputs import seconds
 
 # For each stream, the node that takes it and the types that it may have.
@@ -59,6 +61,11 @@ class Examination:
         """The topic on which the planner takes this type. Empty if it is not running."""
         taken = self.endpoints("povnav", published=False)
         return next((topic for topic, types in taken.items() if kind in types), "")
+
+    def camera(self, mount: dict[str, Any]) -> Camera:
+        setting = self.robot.parameters.get("camera_image", "auto")
+        rectified = is_rectified(setting, self.topics.get("frames", ""))
+        return camera_of(self.latest["calibration"], mount, rectified)
 
     def _finds_streams(self) -> bool:
         for name, (node, kinds) in STREAMS.items():

@@ -10,7 +10,7 @@ from rclpy.qos import QoSCompatibility, ReliabilityPolicy, qos_check_compatible
 
 from afrda_bringup.commands.field.examination import Examination
 from afrda_bringup.parameter_file import NODES
-from povnav_planner.inputs import TWISTS, camera_of
+from povnav_planner.inputs import TWISTS
 from povnav_planner.options import Options
 from povnav_planner.pilot import IMAGES, MAX_LEAD
 
@@ -68,7 +68,7 @@ def _camera(seen: Examination) -> Iterator[str]:
         yield missing
     if "calibration" in seen.latest:
         try:
-            camera_of(seen.latest["calibration"], ANY_MOUNT)
+            seen.camera(ANY_MOUNT)
         except ValueError as error:
             yield f"no calibration on {seen.topics['calibration']}: {error}"
     said = seen.robot.statuses.get("segmentation", {}).get("message", "segmenting")

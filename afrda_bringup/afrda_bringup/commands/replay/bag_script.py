@@ -14,7 +14,8 @@ from afrda_segmentation import InputError
 from afrda_segmentation.encodings import rgb_of
 from afrda_segmentation.recordings.bag_files import BagMessage, read_messages
 from afrda_segmentation.recordings.bags import deserialised, type_of
-from povnav_planner.inputs import STAMPED, is_calibrated, seconds
+from povnav_planner.calibration import is_calibrated, is_rectified
+from povnav_planner.inputs import STAMPED, seconds
 from povnav_planner.options import SPEED_LIMIT
 from povnav_planner.steps import SETTINGS_TOPIC, STEPS_TOPIC, Step
 
@@ -57,7 +58,8 @@ class BagScript:
         self._inputs: deque[_Held] = deque(maxlen=MOST_INPUTS)
         if "camera_info" in self.topics:  # some bags hold it only once, after the first frames
             calibration = deserialised(first[self.topics["camera_info"]])
-            if is_calibrated(calibration) or STEPS_TOPIC in self.topics:
+            rectified = is_rectified("auto", self.topics["image"])
+            if is_calibrated(calibration, rectified) or STEPS_TOPIC in self.topics:
                 self._inputs.append(_Held(-math.inf, "camera_info", calibration))
             else:
                 del self.topics["camera_info"]
@@ -143,4 +145,4 @@ class BagScript:
             else:
                 waiting.append(held)
         self._inputs = waiting
-        yield Cue(stamp, partial(rgb_of, image), known, step)
+        yield Cue(stamp, partial(rgb_of, image), known, step, image.header.frame_id)

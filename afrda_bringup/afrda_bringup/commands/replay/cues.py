@@ -20,6 +20,7 @@ class Cue:
     frame: Callable[[], np.ndarray]  # raises InputError if the frame is damaged
     inputs: list[tuple[str, Any]] = field(default_factory=list)  # by the planner's names for them
     recorded: Step | None = None
+    frame_id: str = ""
 
 
 class Script(Protocol):

@@ -13,6 +13,7 @@ from afrda_bringup.commands.replay.cues import Cue
 from afrda_bringup.commands.replay.player import Played
 from afrda_segmentation import InputError
 from afrda_segmentation.drawing import colour_classes
+from afrda_segmentation.images import half_turned
 from afrda_segmentation.model_folder import Manifest
 from povnav_planner.drawing import backdrop, draw_plan
 
@@ -26,7 +27,8 @@ def _picture(played: Played, manifest: Manifest) -> np.ndarray:
     classes, mask = np.zeros_like(rgb), np.zeros(rgb.shape[:2], np.uint8)
     if result := played.segmentation:
         classes, mask = colour_classes(result.classes, manifest), result.navigability
-    plan, grey = draw_plan(backdrop(mask), played.plan), cv2.cvtColor(mask, cv2.COLOR_GRAY2RGB)
+    plan = draw_plan(backdrop(half_turned(mask, played.upside_down)), played.plan)
+    grey = cv2.cvtColor(mask, cv2.COLOR_GRAY2RGB)
     return video.four_panels(rgb, classes, grey, plan, played.plan.reason)
 
 

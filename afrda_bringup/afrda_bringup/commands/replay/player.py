@@ -11,8 +11,10 @@ import numpy as np
 from afrda_bringup.commands.replay.cues import Cue
 from afrda_segmentation import InputError, Segmentation, Segmenter
 from afrda_segmentation.frame_check import FrameCheck
+from afrda_segmentation.images import half_turned
 from afrda_segmentation.model_folder import SETTINGS_TOPIC as SEGMENTATION_SETTINGS
 from povnav_planner import Camera, Plan, Pose, State
+from povnav_planner.camera import is_upside_down
 from povnav_planner.geometry import LEVEL, STOP, clamp
 from povnav_planner.inputs import Inputs, seconds
 from povnav_planner.options import SPEED_LIMIT, Options
@@ -28,18 +30,19 @@ class Played(NamedTuple):
     plan: Plan
     rgb: np.ndarray | None = None
     segmentation: Segmentation | None = None
+    upside_down: bool = False  # the plan's pixels are then the camera's, and the rest upright
 
 
 class Player:
     def __init__(
         self,
         segmenter: Segmenter,
-        recorded: Collection[str],
+        recorded: Mapping[str, str],
         parameters: Mapping[str, Any],
         fixed: Collection[str],
         field_of_view: float,
     ) -> None:
-        """`recorded` names the recording's inputs. It cannot change the `fixed` parameters."""
+        """`recorded` has the recording's topics. It cannot change the `fixed` parameters."""
         self._segmenter, self._check, self._fixed = segmenter, FrameCheck(), fixed
         self._half_view = math.radians(field_of_view) / 2
         self._calibrated, self._located = "camera_info" in recorded, "odom" in recorded
@@ -50,7 +53,8 @@ class Player:
             self._options = Options({**parameters, **guessed, **memoryless})
         except ValueError as error:
             raise InputError(str(error)) from error
-        self._inputs = Inputs(self._options)
+        self._inputs = Inputs(self._options, recorded.get("image", ""))
+        self._upside_down = is_upside_down(self._options.mount["roll"])
         self._pilot = self._inputs.pilot
         self._deferred: deque[tuple[str, Any]] = deque(maxlen=MOST_DEFERRED)
         mount = ", ".join(f"{name} {value}" for name, value in guessed.items())
@@ -60,6 +64,9 @@ class Player:
                 SPEED_LIMIT not in parameters
             ),
             f"a lens {field_of_view:g}° wide, without distortion (--fov)": not self._calibrated,
+            "rectified frames, which P describes (camera_image in --params)": (
+                self._calibrated and self._inputs.rectified
+            ),
             "no odometry: each frame is planned on alone, without memory": not self._located,
             f"a goal that stays {ASSUMED_GOAL:g} m straight ahead": not self._directed,
             "no IMU: the tilt is the odometry's, or none": "imu" not in recorded,
@@ -75,7 +82,7 @@ class Player:
             pilot.supervisor.cancel("the recorded drive had ended")
         rgb = None
         try:
-            rgb = cue.frame()
+            rgb = half_turned(cue.frame(), self._upside_down)
             result = self._segmenter.segment(rgb)
             if doubt := self._check.doubt(rgb, result):
                 raise InputError(doubt)
@@ -83,10 +90,11 @@ class Player:
         except ValueError as error:
             pilot.veto()
             return Played(Plan(State.WAITING, str(error)), rgb)
-        plan = self._inputs.plan(cue.stamp, result.navigability, now)
+        mask = half_turned(result.navigability, self._upside_down)
+        plan = self._inputs.plan(cue.stamp, mask, now, cue.frame_id)
         if self._located:
             pilot.on_still_scene(self._check.still_for(rgb, cue.stamp))
-        return Played(plan, rgb, result)
+        return Played(plan, rgb, result, self._upside_down)
 
     def _deliver(self, name: str, message: Any, next_step: float) -> None:
         pilot = self._pilot
