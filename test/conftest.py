@@ -38,9 +38,9 @@ def reference_folder():
 
 @pytest.fixture(scope="session")
 def dinov2():
-    from support.stand_in_robot import downloaded_encoder
+    from support.stand_in_robot import ENCODER, downloaded
 
-    return downloaded_encoder() or pytest.skip("'./run test' downloads DINOv2")
+    return downloaded(ENCODER) or pytest.skip("'./run test' downloads DINOv2")
 
 
 @pytest.fixture(scope="session")

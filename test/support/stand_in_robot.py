@@ -1,4 +1,4 @@
-"""Downloads what the tests of installs and of forest-large need, which then run without a network.
+"""Downloads what the tests of installs and of hub models need, which then run offline.
 
 A robot's computer is stood in for by Python 3.12, NumPy 1.26 and the ROS wheels.
 """
@@ -11,14 +11,15 @@ import sys
 import tomllib
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import snapshot_download, try_to_load_from_cache
 
 ROOT = Path(__file__).resolve().parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 EXTRAS = PROJECT["optional-dependencies"]
 WANTED = [*PROJECT["dependencies"], *EXTRAS["colcon"], *EXTRAS["ros"], "hatchling"]
 WANTED += EXTRAS["tensorrt"]
-ENCODER = "facebook/dinov2-small", "model.safetensors"
+ENCODER, HUB_FILES = "facebook/dinov2-small", ("config.json", "model.safetensors")
+LABELLERS = "facebook/sam2.1-hiera-tiny", "facebook/detr-resnet-50"
 SYSTEM_NUMPY = "numpy==1.26.4"
 FOLDER = Path(sys.prefix).parent / f"robot-{hashlib.sha256(str(WANTED).encode()).hexdigest()[:10]}"
 PYTHON, WHEELS, COMPLETE = FOLDER / "system/bin/python", FOLDER / "wheels", FOLDER / ".complete"
@@ -35,7 +36,7 @@ def prepare():
 
     call(sys.executable, "-m", "pip", "install", "-q", "--target", FOLDER / "lib", run["RATTLER"])
     installer = ROOT / "environment/install_conda.py"
-    arguments = FOLDER / "conda.txt", PYTHON.parents[2]
+    arguments = FOLDER / "conda.txt", PYTHON.parents[1]
     call(sys.executable, installer, *arguments, PYTHONPATH=str(FOLDER / "lib"))
     for numpy in (SYSTEM_NUMPY, "numpy"):
         call(PYTHON, "-m", "pip", "wheel", "-q", "--wheel-dir", WHEELS, *WANTED, numpy)
@@ -44,14 +45,15 @@ def prepare():
     COMPLETE.touch()
 
 
-def downloaded_encoder():
-    """The folder with the encoder's weights, if they have been downloaded."""
-    file = try_to_load_from_cache(*ENCODER)
-    return Path(file).parent if isinstance(file, str) else None
+def downloaded(model):
+    """The folder with a hub model's weights, if they have been downloaded."""
+    files = [try_to_load_from_cache(model, name) for name in HUB_FILES]
+    return Path(files[0]).parent if all(isinstance(file, str) for file in files) else None
 
 
 if __name__ == "__main__":
-    if not downloaded_encoder():
-        hf_hub_download(*ENCODER)
+    for model in (ENCODER, *LABELLERS):
+        if not downloaded(model):
+            snapshot_download(model, allow_patterns=HUB_FILES)
     if not COMPLETE.exists():
         prepare()

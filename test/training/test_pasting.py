@@ -14,7 +14,8 @@ from afrda_training.datasets.conditions import blurred
 from afrda_training.datasets.loader import LabelledViews, batches
 from afrda_training.datasets.pasting import Paster
 from afrda_training.datasets.sources import CheckedSource, open_source
-from afrda_training.recipe import Pasting, read_recipe
+from afrda_training.datasets.ycor import write_frame
+from afrda_training.recipe import Pasting, Source, read_recipe
 from afrda_training.taxonomy import FOREST, Taxonomy
 
 GRASS, PERSON, PUDDLE, SKY = map(FOREST.names.index, ("grass", "person", "puddle", "sky"))
@@ -91,7 +92,7 @@ def views(workspace, **changes):
     changes |= {"pasting": {}, "degraded_share": 0.5, "recoloured_share": 0.5}
     recipe = read_recipe(workspace / "toy.yaml", changes)
     source = CheckedSource.of(open_source(recipe.sources[0], workspace), 1)
-    return LabelledViews([source], recipe, Paster(recipe.pasting, TAXONOMY))
+    return LabelledViews([source], recipe, TAXONOMY, Paster(recipe.pasting, TAXONOMY))
 
 
 def test_a_batch_is_the_same_whoever_loads_it_and_whenever(workspace):
@@ -101,6 +102,16 @@ def test_a_batch_is_the_same_whoever_loads_it_and_whenever(workspace):
     resumed = [*map(vars, batches(views(workspace), 4, range(1, 3), workers=2))]
     torch.testing.assert_close(resumed, rest, atol=0, rtol=0)
     assert not torch.equal(first["rgb"], rest[0]["rgb"])
+
+
+def test_only_views_with_an_upright_are_toppled_and_then_all_is_unfamiliar(workspace, tmp_path):
+    write_frame(tmp_path / "train/upright", *scene(64, 96, skyline=30))
+    write_frame(tmp_path / "val/lawn", *scene(64, 96, skyline=0))
+    recipe = read_recipe(workspace / "toy.yaml", {"toppled_share": 0.999, "augment": False})
+    for split, expected in (("train", "unfamiliar"), ("val", "grass")):
+        source = CheckedSource.of(open_source(Source(root=tmp_path, split=split)), 1)
+        labels = LabelledViews([source], recipe, TAXONOMY, None)[0][1]
+        assert (labels == FOREST.names.index(expected)).all()
 
 
 def test_distinct_views_come_round_again(workspace):

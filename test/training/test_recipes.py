@@ -1,3 +1,5 @@
+import json
+import re
 from pathlib import Path
 
 import pytest
@@ -5,7 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from afrda_segmentation import InputError
-from afrda_training.recipe import SHIPPED_RECIPES, Recipe, read_recipe
+from afrda_segmentation.model_folder import SHIPPED_MODEL
+from afrda_segmentation.settings import read_yaml
+from afrda_training.recipe import SHIPPED_RECIPES, read_recipe
+from afrda_training.run_folder import FREE_TO_CHANGE
 from support.toy import RECIPE
 
 
@@ -13,7 +18,7 @@ from support.toy import RECIPE
     "path", sorted(SHIPPED_RECIPES.rglob("*.yaml")), ids=lambda path: path.stem
 )
 def test_every_shipped_recipe_is_valid_and_survives_being_stored(path, tmp_path):
-    recipe = read_recipe(Path(path.stem), {"sources": [{"root": "a"}]})
+    recipe = read_recipe(Path(path.stem), {"sources": [{"root": "a", "taught": True}]})
     if recipe.teacher:
         recipe = read_recipe(Path(path.stem), {"sources": [{"root": "a"}], "target.path": "b"})
     for stage in (recipe, recipe.of_teacher()) if recipe.teacher else (recipe,):
@@ -32,13 +37,38 @@ def test_an_exponent_without_a_point_is_a_number(tmp_path):
     assert read_recipe(tmp_path / "recipe.yaml").lr == 0.00006
 
 
-def test_the_shipped_recipe_is_the_one_that_the_shipped_model_records(segmenter):
-    recipe, provenance = read_recipe(Path("forest-small-logs")), segmenter.manifest.provenance
-    paths = {
-        key: getattr(recipe, key) for key in ("sources", "target", "start_from", "teacher_run")
-    }
-    assert Recipe.model_validate(provenance["recipe"]).model_copy(update=paths) == recipe
-    assert provenance["steps"] == recipe.steps
+@pytest.mark.parametrize(
+    ("model", "name"),
+    [("forest-large", "forest-large"), ("forest-small", "forest-small-distilled")],
+)
+def test_a_shipped_model_records_its_shipped_recipe(model, name):
+    recipe = read_recipe(Path(name))
+    provenance = read_yaml(SHIPPED_MODEL.with_name(model) / "model.yaml")["provenance"]
+    expected = json.loads(re.sub(r'"[^"]*/', '"', recipe.model_dump_json()))  # less the folders
+    for key in FREE_TO_CHANGE:
+        expected[key] = provenance["recipe"][key]
+    assert provenance["recipe"] == expected and provenance["steps"] == recipe.steps
+
+
+OLDER = """\
+consensus: {}
+speck_threshold: 0.05
+logs: {label: low_vegetation, share: 0.4}
+teacher: {augment: false, strays: {label: obstacle}, logs: null}
+"""
+
+
+@pytest.mark.parametrize("version", ["", "format_version: 1\n"])
+def test_a_recipe_of_format_1_opens_and_says_what_it_dropped(tmp_path, caplog, version):
+    (tmp_path / "older.yaml").write_text(version + RECIPE + OLDER)
+    recipe = read_recipe(tmp_path / "older.yaml")
+    assert (recipe.pasting.label, recipe.pasting.share) == ("low_vegetation", 0.4)
+    assert recipe.teacher.pasting.label == "obstacle" and recipe.teacher.distinct_views
+    (said,) = caplog.messages
+    assert "older.yaml" in said and "speck_threshold, consensus" in said
+    (tmp_path / "newer.yaml").write_text("format_version: 2\n" + RECIPE + OLDER)
+    with pytest.raises(InputError, match="consensus: unknown key"):
+        read_recipe(tmp_path / "newer.yaml")
 
 
 @pytest.mark.parametrize(

@@ -157,11 +157,12 @@ def test_a_teacher_that_adapts_from_its_first_step_is_said_to_be_unchecked(
     assert "collapse is unchecked" in Verdict.of_run(tmp_path / "run").validation
 
 
-def test_a_run_starts_from_an_earlier_ones_weights(adapted, workspace, tmp_path):
+@pytest.mark.parametrize("part", [".", "model"])
+def test_a_run_starts_from_an_earlier_ones_weights(adapted, workspace, tmp_path, part):
     earlier, _ = adapted
     toy = {"recipe": workspace / "toy.yaml", "data_root": workspace}
     changes = [
-        f"start_from={json.dumps(str(earlier))}",
+        f"start_from={json.dumps(str(earlier / part))}",
         "steps=1",
         "lr=1e-9",
         "pasting.label=obstacle",
@@ -209,6 +210,7 @@ def test_rugd_to_forest_runs_on_rugd_as_downloaded(samples, workspace, tmp_path)
 def test_a_checkpoint_of_format_1_opens_and_resumes(adapted, workspace, tmp_path):
     recent = Checkpoint.load(adapted[0])
     recipe = yaml.safe_load(RECIPE) | {"format_version": 1, "steps": 26}
+    recipe |= {"strays": {"label": "obstacle"}, "logs": None, "speck_threshold": 0.05}
     recipe["sources"][0]["format"] = "ycor"
     stored = {
         "recipe": recipe,
@@ -220,7 +222,11 @@ def test_a_checkpoint_of_format_1_opens_and_resumes(adapted, workspace, tmp_path
     (tmp_path / "recipe.yaml").write_text(yaml.safe_dump(recipe))
     assert Checkpoint.load(tmp_path).classes == recent.classes
     train(
-        workspace / "toy.yaml", out=tmp_path, data_root=workspace, resume=True, changes=["steps=26"]
+        workspace / "toy.yaml",
+        out=tmp_path,
+        data_root=workspace,
+        resume=True,
+        changes=["steps=26", "pasting={}"],
     )
     assert read_curves(tmp_path)["loss/source"][:, 0].tolist() == [24, 25]
     assert Segmenter(tmp_path / "model").manifest.provenance["steps"] == 26
