@@ -2,6 +2,7 @@
 
 IMAGE_TOPIC = "sensors/camera_0/color/image"
 CAMERA_INFO_TOPIC = "sensors/camera_0/color/camera_info"
+ODOMETRY_TOPIC = "platform/odom/filtered"
 
 # Default and description. An empty value leaves the choice to the parameter file.
 ARGUMENTS = {
@@ -12,9 +13,11 @@ ARGUMENTS = {
     "platform": ("", "a200 or a300. Default: a300 if the namespace begins so, or else a200"),
     "image": (IMAGE_TOPIC, "The camera's topic, raw or compressed"),
     "camera_info": (CAMERA_INFO_TOPIC, "The camera's calibration topic"),
+    "odom": (ODOMETRY_TOPIC, "The odometry topic"),
     "imu": ("imu", "An IMU topic with orientation, in the robot's axes. Optional"),
     "stamped": ("", "true (the default) for TwistStamped, or false for Twist"),
     "dry_run": ("", "true plans without commanding the robot"),
+    "use_sim_time": ("", "true follows /clock, as a bag or another simulator needs"),
     "record": ("false", "true saves a bag in ~/afrda_bags; or name a new folder"),
     "rviz": ("false", "true starts RViz"),
     "sim": ("false", "true starts Gazebo in place of a real robot"),

@@ -10,7 +10,7 @@ import re
 import sys
 from collections.abc import Collection, Mapping
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from afrda_bringup import stack
@@ -19,21 +19,24 @@ from afrda_bringup.parameter_file import read_parameters, without_clock
 from afrda_segmentation import InputError, backends
 from afrda_segmentation.model_folder import SHIPPED_MODEL, read_manifest
 from afrda_simulation.forest import generate_forest
-from afrda_simulation.gazebo.server import private_network
+from afrda_simulation.gazebo.server import private_network, server_command
 from afrda_simulation.scenery.looks import Look
 from povnav_planner.options import PARAMETERS, PLATFORMS, Options
 
 BAGS = Path("~/afrda_bags")
 TRUTHS = {"true": True, "false": False}
 MEANT_AS_TRUTHS = ("yes", "no", "on", "off", "1", "0", "none")
+PUSHED_NAMESPACE, REMAPPINGS = "ros_namespace", "ros_remaps"  # set by an including launch file
+# Until its imports are done, Python would answer Ctrl-C with a traceback. Our nodes unblock it.
+HOLD_CTRL_C = "env --block-signal=INT"
 ROS_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 
 
 class _Arguments:
-    def __init__(self, given: Mapping[str, str], typed: Collection[str]) -> None:
+    def __init__(self, given: Mapping[str, Any], typed: Collection[str]) -> None:
         # Launch ignores what it does not know, so 'dryrun:=true' would drive the robot.
         # A name that was not typed may be launch's own, or an including file's.
-        for name in sorted(given.keys() - ARGUMENTS.keys()):
+        for name in sorted(given.keys() - {*ARGUMENTS, PUSHED_NAMESPACE, REMAPPINGS}):
             if meant := difflib.get_close_matches(name.lower(), ARGUMENTS, cutoff=0.8):
                 raise InputError(f"there is no argument '{name}'. Is it '{meant[0]}'?")
             if name in typed or name in PARAMETERS:
@@ -42,6 +45,8 @@ class _Arguments:
                     "Parameters, such as the speed limit, go in the params:= file."
                 )
         self.text = {name: given.get(name, default) for name, (default, _) in ARGUMENTS.items()}
+        self._pushed = given.get(PUSHED_NAMESPACE, "").strip("/")
+        self._remappings = given.get(REMAPPINGS, [])
 
     def choice(self, name: str, allowed: Collection[str]) -> str:
         value = self.text[name].lower()
@@ -60,6 +65,24 @@ class _Arguments:
         if not (ROS_NAME.fullmatch(value) or self.text[name] == "/"):
             raise InputError(f"{name}:={value} is no ROS name: use letters, digits, _ and /")
         return value
+
+    def namespace(self, default: str) -> str:
+        if self._pushed and not self.text["namespace"]:
+            return self._pushed
+        own = self.ros_name("namespace", default)
+        # A wrapper often pushes the namespace and leaves an argument of the same value about.
+        is_whole = self.text["namespace"].startswith("/") or own == self._pushed
+        return (own if is_whole else f"{self._pushed}/{own}").strip("/")
+
+    def topics(self, namespace: str) -> dict[str, str]:
+        """ROS obeys only the first rule for a name, and ours come before an including file's."""
+        named = {name: self.ros_name(name) for name in ("image", "camera_info", "odom", "imu")}
+        whole = PurePosixPath("/", namespace).joinpath
+        theirs = {whole(source): target for source, target in reversed(self._remappings)}
+        return {
+            name: theirs.get(whole(name)) or theirs.get(whole(topic)) or topic
+            for name, topic in (stack.HUSKY_TOPICS | named).items()
+        }
 
     def bag(self) -> Path | None:
         if (word := self.text["record"].lower()) in MEANT_AS_TRUTHS:
@@ -106,27 +129,28 @@ def _has_gazebo_bindings() -> bool:
 
 
 def plan_launch(
-    given: Mapping[str, str], scratch: Path, typed: Collection[str] = ()
+    given: Mapping[str, Any], scratch: Path, typed: Collection[str] = ()
 ) -> dict[str, Any]:
     """`typed` names the arguments that were given to this launch file on the command line."""
     arguments = _Arguments(given, typed)
     simulated, bag = bool(arguments.flag("sim")), arguments.bag()
-    namespace = arguments.ros_name("namespace", "husky_sim" if simulated else "a200_0000").strip(
-        "/"
-    )
+    namespace = arguments.namespace("husky_sim" if simulated else "a200_0000")
+    follows_clock = simulated or arguments.flag("use_sim_time")
     parameters, gazebo = _parameters(arguments, namespace), None
     if simulated:
         if not (seed := arguments.text["seed"]).isdecimal():
             raise InputError(f"seed:={seed} must be a whole number")
         look = Look(arguments.choice("look", list(Look)) or Look.SUMMER)
         lockstep = _has_gazebo_bindings()
-        gazebo = stack.gazebo_command(generate_forest(int(seed), look=look), scratch, lockstep)
-        nodes = stack.simulated_nodes(parameters, bag, lockstep)
+        world = stack.husky_world(generate_forest(int(seed), look=look), scratch, lockstep)
+        gazebo = None if lockstep else server_command(world, running=True)
+        nodes = stack.simulated_nodes(parameters, world, bag, lockstep)
     else:
-        topics = {name: arguments.ros_name(name) for name in ("image", "camera_info", "imu")}
-        nodes = stack.robot_nodes(parameters, stack.HUSKY_TOPICS | topics, bag)
+        nodes = stack.robot_nodes(parameters, arguments.topics(namespace), bag)
+        if follows_clock is not None:
+            nodes = [node.with_parameters({"use_sim_time": follows_clock}) for node in nodes]
     if arguments.flag("rviz"):
-        nodes.append(stack.rviz_node(simulated))
+        nodes.append(stack.rviz_node(bool(follows_clock)))
     return {
         "environment": private_network() if simulated else {},
         "gazebo": gazebo,
@@ -135,6 +159,8 @@ def plan_launch(
                 "package": node.package,
                 "executable": node.executable,
                 "arguments": node.ros_arguments(namespace),
+                "prefix": HOLD_CTRL_C if node.module else None,
+                "ends_launch": node.executable == "bridge",
             }
             for node in nodes
         ],

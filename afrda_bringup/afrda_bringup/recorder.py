@@ -19,12 +19,12 @@ from rosbags.typesys import Stores, get_typestore
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, Imu
 from std_msgs.msg import Bool, String
 
-from afrda_bringup.interruption import interruptible_ros
 from afrda_segmentation.model_folder import SETTINGS_TOPIC as SEGMENTATION_SETTINGS
 from afrda_segmentation.ros.matching import MatchedSubscription, type_name
 from afrda_segmentation.ros.middleware import offer_fast_dds_profile
 from povnav_planner.inputs import TELEOPS
-from povnav_planner.steps import SETTINGS_TOPIC, STEPS_TOPIC
+from povnav_planner.ros.interruption import interruptible_ros
+from povnav_planner.steps import ECHOES, SETTINGS_TOPIC, STEPS_TOPIC
 
 RECORDED: dict[str, list[type]] = {
     "image": [Image, CompressedImage],
@@ -52,15 +52,16 @@ class Recorder(Node):
         self.writer = Writer(self.bag, version=BAG_VERSION, storage_plugin=StoragePlugin.MCAP)
         self._types = get_typestore(Stores.ROS2_JAZZY)
         self._connections: dict[tuple[str, type], Connection] = {}
+        self._topics = {name: self.resolve_topic_name(name) for name in RECORDED}
         self._inputs = {
             name: MatchedSubscription(
                 self,
-                name,
+                ECHOES.get(name, name),
                 kinds,
                 partial(self._write, name),
                 BACKLOG,
                 raw=True,
-                latched=name in (SETTINGS_TOPIC, SEGMENTATION_SETTINGS),
+                latched=name in (SETTINGS_TOPIC, SEGMENTATION_SETTINGS, *ECHOES),
             )
             for name, kinds in RECORDED.items()
         }
@@ -77,7 +78,7 @@ class Recorder(Node):
             raise OSError(f"under {RESERVE_BYTES / 1e9:g} GB is free in {self.bag.parent}")
 
     def _write(self, name: str, serialised: bytes, delivery: dict[str, Any]) -> None:
-        key = topic, kind = self._inputs[name].topic, self._inputs[name].kind
+        key = topic, kind = self._topics[name], self._inputs[name].kind
         if key not in self._connections:
             self._connections[key] = self.writer.add_connection(
                 topic, type_name(kind), typestore=self._types

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from afrda_bringup.launch_arguments import CAMERA_INFO_TOPIC, IMAGE_TOPIC
+from afrda_bringup.launch_arguments import CAMERA_INFO_TOPIC, IMAGE_TOPIC, ODOMETRY_TOPIC
 from afrda_segmentation import InputError
 from afrda_simulation.forest import Forest
 from afrda_simulation.gazebo import husky, server
@@ -19,7 +19,7 @@ IMU_TOPIC = "sensors/imu_0/data"
 HUSKY_TOPICS = {
     "image": IMAGE_TOPIC,
     "camera_info": CAMERA_INFO_TOPIC,
-    "odom": "platform/odom/filtered",
+    "odom": ODOMETRY_TOPIC,
     "emergency_stop": "platform/emergency_stop",
     "teleop": "joy_teleop/cmd_vel",
     "rc_teleop": "rc_teleop/cmd_vel",
@@ -78,9 +78,12 @@ def robot_nodes(
 
 
 def simulated_nodes(
-    parameters: ByNode, bag: Path | None = None, lockstep: bool = True
+    parameters: ByNode, world: Path, bag: Path | None = None, lockstep: bool = True
 ) -> list[NodeSpec]:
-    """The robot's nodes on the simulated Husky's mount, and the stand-ins for its drivers."""
+    """The robot's nodes on the simulated Husky's mount, and the stand-ins for its drivers.
+
+    The lockstep bridge runs Gazebo itself. Any other needs a server beside it.
+    """
     axes = ("x", "y", "z", "pitch", "yaw", "roll")
     planner = {
         **parameters.get("povnav", {}),
@@ -92,24 +95,22 @@ def simulated_nodes(
     return [
         *(node.with_parameters({"use_sim_time": True}) for node in nodes),
         NodeSpec("afrda_simulation", "odometry", "afrda_simulation.ros.odometry"),
-        NodeSpec("afrda_simulation", "bridge", "afrda_simulation.ros.bridge")
+        NodeSpec("afrda_simulation", "bridge", "afrda_simulation.ros.bridge", {"world": str(world)})
         if lockstep
         else NodeSpec("ros_gz_bridge", "parameter_bridge", parameters=table),
     ]
 
 
-def rviz_node(simulated: bool) -> NodeSpec:
+def rviz_node(simulated_time: bool) -> NodeSpec:
     """Clearpath keeps tf under the robot's namespace too."""
     return NodeSpec(
         "rviz2",
         "rviz2",
-        parameters={"use_sim_time": simulated},
+        parameters={"use_sim_time": simulated_time},
         remappings={"/tf": "tf", "/tf_static": "tf_static"},
         arguments=("-d", str(RVIZ_CONFIGURATION)),
     )
 
 
-def gazebo_command(forest: Forest, folder: Path, lockstep: bool = True) -> list[str]:
-    """Write the world into the folder, and return the command that serves it."""
-    world = write_world(forest, folder, husky.husky_model(), real_time=not lockstep)
-    return server.server_command(world, running=not lockstep)
+def husky_world(forest: Forest, folder: Path, lockstep: bool = True) -> Path:
+    return write_world(forest, folder, husky.husky_model(), real_time=not lockstep)

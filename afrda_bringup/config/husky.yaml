@@ -1,6 +1,6 @@
 # Copy this file, fill in the mount, and launch with params:=FILE. The values are the defaults,
-# and the ranges are in brackets. The launch arguments model, backend, platform, stamped and
-# dry_run win over this file. No other parameter is a launch argument.
+# and the ranges are in brackets. The launch arguments model, backend, platform, stamped,
+# dry_run and use_sim_time win over this file. No other parameter is a launch argument.
 /**/povnav:
   ros__parameters:
     # The camera's optical centre, from the centre of the footprint on the ground. Measure these
@@ -23,7 +23,7 @@
     free_lifetime: 8.0                  # seconds that ground out of view stays free [2, 60]
     max_tilt: 0.35                      # radians of roll and pitch together [0.02, 0.8]
     memory: true                        # false plans on the current image alone
-    stamped: true                       # false for a Humble robot, which takes Twist
+    stamped: true                       # false for a base that takes Twist
     dry_run: false                      # true sends commands to dry_run/cmd_vel
 
     # The platform sets the rest, and these are an A200's. Enlarge them if a payload juts out.

@@ -3,6 +3,7 @@
 import atexit
 import json
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,11 @@ def _typed_names(context: LaunchContext) -> list[str]:
     return [] if included else [word.partition(":=")[0] for word in context.argv]
 
 
+def _shut_down(_event: object, context: LaunchContext) -> list[Action]:
+    """A second shutdown makes launch_ros print an error."""
+    return [] if context.is_shutdown else [Shutdown()]
+
+
 def _processes(context: LaunchContext) -> list[Action]:
     scratch = tempfile.mkdtemp(prefix="afrda_launch_")
     atexit.register(shutil.rmtree, scratch)
@@ -32,13 +38,20 @@ def _processes(context: LaunchContext) -> list[Action]:
         capture_output=True,
         text=True,
     )
+    if planned.returncode == -signal.SIGINT:
+        return []
     if planned.returncode:
         raise ValueError(planned.stderr.strip())
     plan = json.loads(planned.stdout)
     common = {"additional_env": plan["environment"], "output": "screen"}
-    actions: list[Action] = [Node(**node, **common) for node in plan["nodes"]]
+    actions: list[Action] = []
+    for node in plan["nodes"]:
+        if context.launch_configurations.get("launch-prefix"):  # the user's own, such as a debugger
+            node["prefix"] = None
+        on_exit = _shut_down if node.pop("ends_launch") else None
+        actions.append(Node(**node, on_exit=on_exit, **common))
     if plan["gazebo"]:
-        actions.append(ExecuteProcess(cmd=plan["gazebo"], on_exit=Shutdown(), **common))
+        actions.append(ExecuteProcess(cmd=plan["gazebo"], on_exit=_shut_down, **common))
     return actions
 
 

@@ -5,6 +5,9 @@ from dataclasses import asdict, dataclass
 from typing import Self
 
 STEPS_TOPIC, SETTINGS_TOPIC = "povnav/steps", "povnav/settings"
+# 'ros2 topic pub --once' sends as soon as it has found any one subscriber, so the planner must be
+# the only one to goals. It repeats them here, for the recorder.
+ECHOES = {name: f"povnav/{name}" for name in ("goal_pose", "waypoints")}
 FORMAT_VERSION = 1
 
 

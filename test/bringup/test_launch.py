@@ -1,6 +1,10 @@
 """What the launch file starts, and the parameter files that it reads."""
 
 import re
+import shlex
+import signal
+import subprocess
+import sys
 
 import pytest
 import yaml
@@ -8,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from afrda_bringup import stack
-from afrda_bringup.launch_plan import plan_launch
+from afrda_bringup.launch_plan import HOLD_CTRL_C, plan_launch
 from afrda_bringup.parameter_file import read_parameters
 from afrda_segmentation import InputError
 from povnav_planner.options import PARAMETERS, Number, Options
@@ -139,6 +143,7 @@ def test_rviz_shows_topics_that_exist_and_sets_goals():
     shown = {one["Topic"]["Value"] for one in manager["Displays"] if "Topic" in one}
     assert shown - set(TOPICS) == {"overlay", stack.HUSKY_TOPICS["odom"]}
     assert {"plan_image", "memory", "path"} <= shown
+    assert yaml.safe_load(stack.RVIZ_CONFIGURATION.read_text())["Window Geometry"]["Width"] > 0
     assert manager["Tools"][-1]["Topic"]["Value"] == "goal_pose"
 
 
@@ -148,3 +153,35 @@ def test_a_camera_that_hangs_is_told_to_segmentation(tmp_path):
     file.write_text(MINE + SEEING % "upside_down: true")
     with pytest.raises(InputError, match=r"contradicts camera\.roll"):
         planned(tmp_path, params=str(file))
+
+
+def test_odometry_and_the_clock_are_arguments(tmp_path):
+    nodes = planned(tmp_path, odom="/lio", use_sim_time="True", record="true", rviz="true")
+    assert all("use_sim_time:=true" in arguments for arguments in nodes.values())
+    assert "odom:=/lio" in nodes["povnav"] and "odom:=/lio" in nodes["recorder"]
+
+
+@pytest.mark.parametrize(
+    "source", ["odom", "platform/odom/filtered", "/a200_0000/platform/odom/filtered"]
+)
+def test_an_including_files_remapping_wins(tmp_path, source):
+    arguments = planned(tmp_path, ros_remaps=[[source, "/lio"], [source, "/later"]])["povnav"]
+    assert [one for one in arguments if one.startswith("odom:=")] == ["odom:=/lio"]
+
+
+@pytest.mark.parametrize(
+    ("own", "whole"), [("", "/fleet"), ("fleet", "/fleet"), ("a", "/fleet/a"), ("/a", "/a")]
+)
+def test_an_including_files_namespace_is_kept(tmp_path, own, whole):
+    assert f"__ns:={whole}" in planned(tmp_path, ros_namespace="/fleet", namespace=own)["povnav"]
+
+
+@pytest.mark.parametrize("name", ["segmentation", "povnav", "recorder", "odometry"])
+def test_ctrl_c_before_a_node_is_up_ends_it_quietly(tmp_path, name):
+    nodes = stack.simulated_nodes({}, tmp_path, tmp_path / "bag")
+    (command,) = [node.command("early") for node in nodes if node.executable == name]
+    interrupt_first = f"import os, sys; os.kill(os.getpid(), {signal.SIGINT:d}); "
+    interrupt_first += "os.execv(sys.argv[1], sys.argv[1:])"
+    command = [*shlex.split(HOLD_CTRL_C), sys.executable, "-c", interrupt_first, *command]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr

@@ -1,3 +1,4 @@
+import contextlib
 import csv
 import json
 import math
@@ -17,7 +18,7 @@ from afrda_simulation.flat.terrain import Terrain
 from afrda_simulation.forest import Forest, generate_forest
 from afrda_simulation.gazebo import husky
 from afrda_simulation.gazebo.referee import Referee
-from afrda_simulation.gazebo.server import Lockstep
+from afrda_simulation.gazebo.server import Lockstep, server_command
 from afrda_simulation.gazebo.sightings import Sightings, Stance
 from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
 from afrda_training.datasets.ycor import CLASSES, open_split
@@ -46,7 +47,7 @@ def test_the_husky_turns_as_commanded_and_a_collision_is_counted(tmp_path):
     forest = Forest(0, (5, 0), generate_forest(0).trail, Obstacles([tree]))
     folder = tmp_path / "a <b> & c"
     with Processes(tmp_path) as processes:
-        processes.start("gazebo", stack.gazebo_command(forest, folder))
+        processes.start("gazebo", server_command(stack.husky_world(forest, folder)))
         assert ElementTree.parse(folder / "forest.sdf").findtext(".//uri").startswith(str(folder))
         gazebo, referee = Lockstep(), Referee(forest)
         gazebo.watch_camera("/husky/camera/image")
@@ -77,17 +78,16 @@ def test_the_shipped_model_reads_a_forest_that_it_never_saw(afrda, segmenter, tm
         assert ((segmenter.segment(rgb).navigability > 0) == truth).mean() > 0.93
 
 
-@pytest.mark.flaky(reruns=2, only_rerun="TimeoutError")
-def test_a_10_cm_trunk_3_m_ahead_is_seen(segmenter, tmp_path):
+def test_a_failed_server_is_replaced_and_a_10_cm_trunk_3_m_ahead_is_seen(segmenter, tmp_path):
     x = husky.CAMERA.x + 3
     forest = Forest(
         5, (8, 0), generate_forest(5).trail, Obstacles([Obstacle(Kind.TREE, x, 0, 0.05)])
     )
-    with Processes(tmp_path) as processes:
-        processes.start("gazebo", stack.gazebo_command(forest, tmp_path))
-        gazebo = Lockstep()
+    failing_once = ["sh", "-c", '[ -e "$0" ] && exec "$@"; touch "$0"', str(tmp_path / "tried")]
+    with contextlib.closing(Lockstep()) as gazebo:
         gazebo.watch_camera("/husky/camera/image")
-        for _ in range(5):
+        gazebo.serve([*failing_once, *server_command(stack.husky_world(forest, tmp_path))])
+        for _ in range(4):
             (frame,) = gazebo.step().values()
     rgb = np.frombuffer(frame.data, np.uint8).reshape(frame.height, frame.width, 3)
     navigable = despeckled(segmenter.segment(rgb).navigability, husky.CAMERA)

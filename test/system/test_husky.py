@@ -47,7 +47,10 @@ def test_a_dry_run_plans_under_a_driver_and_its_bag_replays(make_husky, afrda, t
     husky.launch(dry_run="true", record=str(tmp_path / "bag"))
     husky.await_ready()
     goals = husky.publisher("goal_pose", type(husky.goal(0, 0)))
-    husky.run_until(lambda: goals.get_subscription_count() == 2)
+    echo = f"{husky.namespace}/povnav/goal_pose"
+    husky.run_until(lambda: goals.get_subscription_count() and husky.node.count_subscribers(echo))
+    listeners = husky.node.get_subscriptions_info_by_topic(goals.topic_name)
+    assert [one.node_name for one in listeners] == ["povnav"]
     husky.send("goal_pose", husky.goal(10, 0))
     for _ in range(10):
         husky.send("teleop", TwistStamped())

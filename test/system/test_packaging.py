@@ -41,8 +41,15 @@ sys.exit("torch" in sys.modules)"""
     assert subprocess.run([sys.executable, "-P", "-c", script]).returncode == 0
 
 
+def test_launching_a_robot_imports_none_of_the_tools():
+    script = """
+import sys, afrda_bringup.launch_plan, afrda_bringup.recorder
+sys.exit("afrda_bringup.commands" in sys.modules or "afrda_training" in sys.modules)"""
+    assert subprocess.run([sys.executable, "-P", "-c", script]).returncode == 0
+
+
 def test_colcon_installs_what_launch_and_the_demo_start(colcon):
-    for node in stack.simulated_nodes({}, bag=ROOT):
+    for node in stack.simulated_nodes({}, ROOT, bag=ROOT):
         (entry_points,) = (colcon.prefix / node.package).rglob("entry_points.txt")
         assert f"{node.executable} = {node.module}:main" in entry_points.read_text()
     for name in ("husky_forest.launch.py", "husky.yaml", "husky.rviz", "topics.yaml", "cpu.yaml"):

@@ -1,14 +1,12 @@
 """One judged drive through a Gazebo forest, by the same processes as on a robot."""
 
 import os
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from shutil import rmtree
 
 import numpy as np
 import rclpy
@@ -23,7 +21,7 @@ from afrda_simulation.gazebo.referee import Referee
 from afrda_simulation.gazebo.server import SERVER_STARTS, isolate_simulation
 from afrda_simulation.scoring import Outcome, time_limit
 
-START_TIMEOUT = 180.0
+START_TIMEOUT = 180.0 * SERVER_STARTS
 
 
 @dataclass
@@ -72,37 +70,24 @@ def started_mission(
     with ExitStack() as cleanup:
         scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         processes = cleanup.enter_context(Processes(logs))
-        commands = {"gazebo": stack.gazebo_command(forest, scratch)}
+        world = stack.husky_world(forest, scratch)
         parameters: stack.ByNode = {"segmentation": segmentation, "povnav": stack.FULL_SPEED}
-        for node in stack.simulated_nodes(parameters, bag):
+        for node in stack.simulated_nodes(parameters, world, bag):
             private = replace(node, remappings={**node.remappings, "/clock": "clock"})
-            commands[node.executable] = private.command(namespace)
+            processes.start(node.executable, private.command(namespace))
         rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
         cleanup.callback(rclpy.try_shutdown)
         observer = Observer(namespace, views)
-        _start(processes, commands, observer, bag)
+        _await_start(processes, observer, recorded=bag is not None)
         referee = Referee(forest)
         cleanup.callback(referee.close)
         yield Mission(forest, observer, referee, processes)
 
 
-def _start(
-    processes: Processes, commands: dict[str, list[str]], observer: Observer, bag: Path | None
-) -> None:
-    for starts_left in reversed(range(SERVER_STARTS)):
-        for name, command in commands.items():
-            processes.start(name, command)
-        deadline = time.monotonic() + START_TIMEOUT
-        while not observer.is_ready(goal_listeners=2 if bag else 1):
-            if starts_left and processes.running["bridge"].poll() is not None:
-                break
-            processes.require_alive()
-            if time.monotonic() > deadline:
-                raise TimeoutError(f"the simulation did not start: {observer.reason}")
-            rclpy.spin_once(observer, timeout_sec=0.1)
-        else:
-            return
-        print("Gazebo gave no first frame. Starting it again.", file=sys.stderr)
-        processes.stop()
-        if bag:
-            rmtree(bag, ignore_errors=True)
+def _await_start(processes: Processes, observer: Observer, recorded: bool) -> None:
+    deadline = time.monotonic() + START_TIMEOUT
+    while not observer.is_ready(recorded):
+        processes.require_alive()
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"the simulation did not start: {observer.reason}")
+        rclpy.spin_once(observer, timeout_sec=0.1)

@@ -13,6 +13,7 @@ from sensor_msgs.msg import Image
 from afrda_segmentation.encodings import rgb_of
 from povnav_planner import State
 from povnav_planner.inputs import seconds
+from povnav_planner.steps import ECHOES
 
 BACKLOG = 10
 
@@ -32,9 +33,10 @@ class Observer(Node):
         for topic in views:
             self.create_subscription(Image, topic, partial(self._on_view, topic), BACKLOG)
 
-    def is_ready(self, goal_listeners: int) -> bool:
+    def is_ready(self, recorded: bool) -> bool:
         """The planner adds whatever it still lacks to its reason."""
-        heard = self._goals.get_subscription_count() >= goal_listeners
+        recorder_listens = not recorded or self.count_subscribers(ECHOES["goal_pose"]) > 0
+        heard = self._goals.get_subscription_count() > 0 and recorder_listens
         return self.reason == "no goal" and heard and bool(self.frames)
 
     def send_goal(self, x: float, y: float) -> None:

@@ -1,19 +1,14 @@
 """Child processes that end with their parent."""
 
-import ctypes
 import signal
 import subprocess
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from afrda_simulation.children import die_with_parent
+
 GRACE = 5.0
-PR_SET_PDEATHSIG = 1
-_LIBC = ctypes.CDLL(None)
-
-
-def _die_with_parent() -> None:
-    _LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 class Processes:
@@ -30,7 +25,7 @@ class Processes:
                 stdout=log,
                 stderr=subprocess.STDOUT,
                 env=env,
-                preexec_fn=_die_with_parent,
+                preexec_fn=die_with_parent,
             )
 
     def log_of(self, name: str) -> Path:

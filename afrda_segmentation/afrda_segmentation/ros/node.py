@@ -1,10 +1,13 @@
 """Turns the newest camera frame into a navigability image, or says why it did not."""
 
 import gc
+import os
+import signal
 import sys
+import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 
 import cv2
 import numpy as np
@@ -12,8 +15,9 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import ParameterException
-from rclpy.executors import ExternalShutdownException
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Float32, Header, String
 
@@ -29,6 +33,7 @@ from afrda_segmentation.ros.parameters import Parameters
 
 HOUSEKEEPING_PERIOD = 0.2
 SILENCE_LIMIT = 2.0
+ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 class SegmentationNode(Node):
@@ -53,6 +58,9 @@ class SegmentationNode(Node):
         self.create_timer(
             HOUSEKEEPING_PERIOD, self._keep_house, clock=Clock(clock_type=ClockType.STEADY_TIME)
         )
+
+    def finish_painting(self) -> None:
+        self._painter.shutdown()
 
     def _keep_house(self) -> None:
         silent = time.monotonic() - self._frame_at > SILENCE_LIMIT
@@ -121,20 +129,27 @@ class SegmentationNode(Node):
 def main() -> None:
     cv2.setNumThreads(1)  # its idle workers would spin against the network and the planner
     offer_fast_dds_profile()
+    _on_ending_signal(lambda *_: os._exit(0))  # building an engine is not worth waiting for
     try:
-        rclpy.init()
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = SegmentationNode()
     except (InputError, ParameterException, RuntimeError) as error:
         sys.exit(f"error: {error}")
     gc.freeze()  # a full collection of the libraries' objects would take longer than a frame
-    try:
-        with suppress(KeyboardInterrupt, ExternalShutdownException):
-            rclpy.spin(node)
-    except Exception:
-        # A signal ends the context under whatever call is in progress, which then fails.
-        if rclpy.ok():
-            raise
+    stopping, executor = threading.Event(), SingleThreadedExecutor()
+    executor.add_node(node)
+    _on_ending_signal(lambda *_: stopping.set())
+    while not stopping.is_set():
+        executor.spin_once(timeout_sec=HOUSEKEEPING_PERIOD)
+    _on_ending_signal(signal.SIG_IGN)
+    node.finish_painting()
     rclpy.try_shutdown()
+
+
+def _on_ending_signal(handler: Callable[..., None] | signal.Handlers) -> None:
+    for number in ENDING_SIGNALS:
+        signal.signal(number, handler)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDING_SIGNALS)  # the launch holds them at first
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 import functools
 import os
+import subprocess
+import sys
 import threading
 import time
 import uuid
@@ -9,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from afrda_simulation.children import die_with_parent
 from afrda_simulation.gazebo.husky import FRAME_PERIOD
 from afrda_simulation.gazebo.world import PHYSICS_STEP, WORLD_NAME
 
@@ -54,6 +57,33 @@ class Lockstep:
         self.node = Node()
         self._arrival = threading.Condition()
         self._frames: dict[str, Any] = {}
+        self._server: subprocess.Popen[bytes] | None = None
+        self._closed = False
+
+    def serve(self, command: list[str]) -> None:
+        """Start a server of our own, and another if need be, until the watched cameras work."""
+        for starts_left in reversed(range(SERVER_STARTS)):
+            # In a session of its own, since it can crash on the terminal's Ctrl-C.
+            self._server = subprocess.Popen(
+                command, start_new_session=True, preexec_fn=die_with_parent
+            )
+            try:
+                self.step()
+                return
+            except (TimeoutError, ChildProcessError) as error:
+                self._end_server()
+                if self._closed or not starts_left:
+                    raise
+                print(f"{error}. Starting it again.", file=sys.stderr, flush=True)
+
+    def close(self) -> None:
+        self._closed = True
+        self._end_server()
+
+    def _end_server(self) -> None:
+        if self._server:
+            self._server.kill()
+            self._server.wait()
 
     def watch_camera(self, topic: str) -> None:
         from gz.msgs11.image_pb2 import Image
@@ -70,7 +100,7 @@ class Lockstep:
         from gz.msgs11.boolean_pb2 import Boolean
 
         name = f"/world/{WORLD_NAME}/{service}"
-        _wait_until(lambda: name in self.node.service_list(), f"Gazebo never offered {name}")
+        self._wait_until(lambda: name in self.node.service_list(), f"Gazebo never offered {name}")
         self.node.request(name, message, type(message), Boolean, 5000)
 
     def step(self) -> dict[str, Any]:
@@ -80,7 +110,7 @@ class Lockstep:
         with self._arrival:
             newest = max(self._stamps())
         if newest < 0:
-            _wait_until(self._cameras_exist, "Gazebo started no camera: see its output")
+            self._wait_until(self._cameras_exist, "Gazebo started no camera: see its output")
             time.sleep(SETTLING_TIME)  # the renderer is still building its scene
         due = max(newest, 0) + FRAME_PERIOD / 2
         advance = WorldControl(pause=True, multi_step=round(FRAME_PERIOD / PHYSICS_STEP))
@@ -101,10 +131,12 @@ class Lockstep:
     def _all_at_one_time_after(self, time: float) -> bool:
         return time < min(self._stamps()) == max(self._stamps())
 
-
-def _wait_until(condition: Callable[[], bool], complaint: str) -> None:
-    deadline = time.monotonic() + START_TIMEOUT
-    while not condition():
-        if time.monotonic() > deadline:
-            raise TimeoutError(complaint)
-        time.sleep(0.1)
+    def _wait_until(self, condition: Callable[[], bool], complaint: str) -> None:
+        deadline = time.monotonic() + START_TIMEOUT
+        while not self._server or self._server.poll() is None:
+            if condition():
+                return
+            if time.monotonic() > deadline:
+                raise TimeoutError(complaint)
+            time.sleep(0.1)
+        raise ChildProcessError(f"Gazebo ended with status {self._server.returncode}")

@@ -1,11 +1,14 @@
-"""A Gazebo bridge that advances the world only as fast as the nodes answer.
+"""A bridge that runs Gazebo, and advances the world only as fast as the nodes answer.
 
 Each command takes effect one frame after its image, so the robot has a latency of 0.1 s
 however slow the computer is.
 """
 
 import os
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import rclpy
@@ -17,11 +20,11 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image
 
 from afrda_simulation.gazebo.husky import FRAME_PERIOD
-from afrda_simulation.gazebo.server import TOPIC_TABLE, Lockstep, stamp_seconds
+from afrda_simulation.gazebo.server import TOPIC_TABLE, Lockstep, server_command, stamp_seconds
 from afrda_simulation.ros import conversions
-from afrda_simulation.ros.spinning import ros_session
 from povnav_planner.inputs import seconds
 from povnav_planner.motion import COMMAND_LIFETIME
+from povnav_planner.ros.interruption import interruptible_ros
 
 ANSWER_TIMEOUT = 2.0
 TICK_REPEAT = 0.02
@@ -30,7 +33,7 @@ TICK_REPEAT = 0.02
 class LockstepBridge(Node):
     def __init__(self) -> None:
         super().__init__("bridge")
-        self._gazebo = Lockstep()
+        self.gazebo = Lockstep()
         self._command, self._tick = TwistStamped(), Clock()
         self._frame_time, self._frame_sent_at = 0.0, 0.0
         for row in yaml.safe_load(TOPIC_TABLE.read_bytes()):
@@ -40,10 +43,10 @@ class LockstepBridge(Node):
         if kind == "gz.msgs.Clock":
             self._ticks = self.create_publisher(Clock, ros_topic, 10)
         elif kind == "gz.msgs.Image":
-            self._gazebo.watch_camera(gz_topic)
+            self.gazebo.watch_camera(gz_topic)
             self._images = self.create_publisher(Image, ros_topic, 2)
         elif kind == "gz.msgs.Twist":
-            self._wheels = self._gazebo.node.advertise(gz_topic, Twist)
+            self._wheels = self.gazebo.node.advertise(gz_topic, Twist)
             self.create_subscription(TwistStamped, ros_topic, self._on_command, 1)
         else:
             gz_type, ros_type, convert = conversions.FORWARDED[kind]
@@ -53,13 +56,18 @@ class LockstepBridge(Node):
                 if rclpy.ok():
                     publisher.publish(convert(message))
 
-            self._gazebo.node.subscribe(gz_type, gz_topic, forward)
+            self.gazebo.node.subscribe(gz_type, gz_topic, forward)
 
     def _on_command(self, command: TwistStamped) -> None:
         self._command = command
 
-    def advance(self) -> None:
-        (frame,) = self._gazebo.step().values()
+    def run(self) -> None:
+        self.gazebo.serve(server_command(Path(self.declare_parameter("world", "").value)))
+        while rclpy.ok():
+            self._advance()
+
+    def _advance(self) -> None:
+        (frame,) = self.gazebo.step().values()
         self._await_answer()
         self._frame_time = stamp_seconds(frame)
         drive = Twist()
@@ -86,11 +94,17 @@ class LockstepBridge(Node):
 
 
 def main() -> None:
-    with ros_session():
+    with interruptible_ros(sys.argv) as interrupted:
         bridge = LockstepBridge()
-        while rclpy.ok():
-            bridge.advance()
-    os._exit(0)  # Gazebo's threads would call back into a finalising interpreter
+        # On a thread, since a wait for Gazebo can be far longer than Ctrl-C may take.
+        work = ThreadPoolExecutor(1).submit(bridge.run)
+        while not (interrupted.is_set() or work.done()):
+            time.sleep(0.1)
+        failure = work.exception() if work.done() else None
+        bridge.gazebo.close()
+    if failure:
+        print(f"error: {type(failure).__name__}: {failure}", file=sys.stderr, flush=True)
+    os._exit(int(bool(failure)))  # Gazebo's threads would call back into a finalising interpreter
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Distance from the wheels and heading from the gyro, as the Husky's filter combines them."""
 
 import math
+import sys
 from collections import deque
 
 import numpy as np
@@ -11,9 +12,9 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Imu
 from std_msgs.msg import Bool
 
-from afrda_simulation.ros.spinning import ros_session
 from povnav_planner.geometry import Pose, Velocity
 from povnav_planner.inputs import seconds
+from povnav_planner.ros.interruption import interruptible_ros
 
 BACKLOG = 50
 SAME_TIME = 1e-6
@@ -63,8 +64,10 @@ class GyroOdometry(Node):
 
 
 def main() -> None:
-    with ros_session():
-        rclpy.spin(GyroOdometry())
+    with interruptible_ros(sys.argv) as interrupted:
+        node = GyroOdometry()
+        while not interrupted.is_set():
+            rclpy.spin_once(node, timeout_sec=0.1)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,11 @@
 """Converts messages, calls the pilot and publishes. The decisions are all the pilot's."""
 
 import gc
-import signal
 import sys
-import threading
+from contextlib import ExitStack
 from functools import partial
 
 import cv2
-import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry, Path
@@ -16,8 +14,8 @@ from rclpy.duration import Duration
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import CameraInfo, Image, Imu
 from std_msgs.msg import Bool, Float32, Header, String
 from std_srvs.srv import Trigger
@@ -26,9 +24,10 @@ from threadpoolctl import threadpool_limits
 from povnav_planner import Plan, State
 from povnav_planner.inputs import TELEOPS, Inputs, mask_of, seconds
 from povnav_planner.ros import messages
-from povnav_planner.ros.parameters import Parameters
+from povnav_planner.ros.interruption import interruptible_ros
+from povnav_planner.ros.parameters import LATCHED, Parameters
 from povnav_planner.ros.views import Views
-from povnav_planner.steps import STEPS_TOPIC, Step
+from povnav_planner.steps import ECHOES, STEPS_TOPIC, Step
 
 WATCHDOG_PERIOD = 0.05
 DIAGNOSTIC_PERIOD = 0.2
@@ -62,6 +61,7 @@ class PovnavNode(Node):
         self._masks = self.create_subscription(
             Image, "navigability", self._on_mask, 1, event_callbacks=mismatch
         )
+        self._echoes: dict[str, Publisher] = {}
         for kind, topic, qos in (
             (CameraInfo, "camera_info", _best_effort(1)),
             (Odometry, "odom", _best_effort(5)),
@@ -73,6 +73,8 @@ class PovnavNode(Node):
             *((command_type, topic, _best_effort(1)) for topic in TELEOPS),
         ):
             self.create_subscription(kind, topic, partial(self._receive, topic), qos)
+            if topic in ECHOES:
+                self._echoes[topic] = self.create_publisher(kind, ECHOES[topic], LATCHED)
         self.create_service(Trigger, "cancel", self._on_cancel)
         # A steady timer keeps firing when the ROS clock is set back.
         self.create_timer(WATCHDOG_PERIOD, self._watch, clock=self._steady)
@@ -91,6 +93,8 @@ class PovnavNode(Node):
 
     def _receive(self, topic: str, message: object) -> None:
         self._inputs.receive(topic, message, self._now())
+        if topic in self._echoes:
+            self._echoes[topic].publish(message)
 
     def _accept_best_effort_masks(self, _event: object) -> None:
         self.destroy_subscription(self._masks)
@@ -148,27 +152,21 @@ class PovnavNode(Node):
 
 
 def main() -> None:
-    # rclpy's own handlers would shut the context down before the last zeros could be sent.
-    stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stopping.set())
     # The arrays are small, and idle workers would spin against the network.
     cv2.setNumThreads(1)
     threadpool_limits(1)
-    try:
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-        node = PovnavNode()
-    except (ValueError, RuntimeError) as error:
-        sys.exit(f"error: {error}")
-    gc.freeze()  # a full collection of the libraries' objects would take longer than a frame
-    executor = SingleThreadedExecutor()
-    executor.add_node(node)
-    try:
+    with ExitStack() as session:
+        try:
+            stopping = session.enter_context(interruptible_ros(sys.argv))
+            node = PovnavNode()
+        except (ValueError, RuntimeError) as error:
+            sys.exit(f"error: {error}")
+        gc.freeze()  # a full collection of the libraries' objects would take longer than a frame
+        executor = SingleThreadedExecutor()
+        executor.add_node(node)
+        session.callback(node.stop)
         while not stopping.is_set():
             executor.spin_once(timeout_sec=WATCHDOG_PERIOD)
-    finally:
-        node.stop()
-        rclpy.try_shutdown()
 
 
 if __name__ == "__main__":

@@ -8,10 +8,10 @@ from geometry_msgs.msg import PoseStamped
 from std_srvs.srv import Trigger
 
 from afrda_bringup.commands.field.robot import DISCOVERY_TIMEOUT, Robot
-from afrda_bringup.interruption import interruptible_ros
 from afrda_segmentation import InputError
 from povnav_planner import State
 from povnav_planner.inputs import seconds
+from povnav_planner.ros.interruption import interruptible_ros
 
 SILENCE_LIMIT = 3.0
 REPORT_PERIOD = 0.5  # over SSH, a failed print may be the only sign that the user has gone
