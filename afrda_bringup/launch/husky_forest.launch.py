@@ -49,7 +49,8 @@ def _processes(context: LaunchContext) -> list[Action]:
         if context.launch_configurations.get("launch-prefix"):  # the user's own, such as a debugger
             node["prefix"] = None
         on_exit = _shut_down if node.pop("ends_launch") else None
-        actions.append(Node(**node, on_exit=on_exit, **common))
+        # Without a name, its lines of output would bear that of its prefix.
+        actions.append(Node(**node, exec_name=node["executable"], on_exit=on_exit, **common))
     if plan["gazebo"]:
         actions.append(ExecuteProcess(cmd=plan["gazebo"], on_exit=_shut_down, **common))
     return actions
