@@ -24,6 +24,7 @@ MANIFEST_FILE = "model.yaml"
 SAMPLE_FILE = "self_check.png"
 EXPECTED_FILE = "self_check.npy"
 TRAIL_COST, DEFAULT_COST = 0, 128
+UNFAMILIAR = "unfamiliar"  # the class of what resembles nothing known
 
 Byte = Annotated[int, Field(ge=0, le=255)]
 Cost = Annotated[int, Field(ge=0, le=254)]  # 255 is for what is not navigable

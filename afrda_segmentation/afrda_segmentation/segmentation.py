@@ -32,6 +32,10 @@ class Segmentation:
         """Whether nothing at all is blocked, or the confidence is exactly the same everywhere."""
         return bool(self.navigability.min() or not np.ptp(self._confidence_samples()))
 
+    def class_samples(self) -> np.ndarray:
+        """`classes` on a coarse grid, which costs next to nothing."""
+        return self.classes[::SAMPLING, ::SAMPLING]
+
     def _confidence_samples(self) -> np.ndarray:
         return self.confidence[::SAMPLING, ::SAMPLING]
 
@@ -64,6 +68,9 @@ class _Lazy(Segmentation):
         is_person = np.zeros(256, np.uint8)
         is_person[self._manifest.people_ids] = 255
         return cv2.LUT(self.classes, is_person) & ~self.navigability
+
+    def class_samples(self) -> np.ndarray:
+        return self._probabilities[:, ::SAMPLING, ::SAMPLING].argmax(axis=0)
 
     def _confidence_samples(self) -> np.ndarray:
         return self._probabilities[:, ::SAMPLING, ::SAMPLING].max(axis=0)

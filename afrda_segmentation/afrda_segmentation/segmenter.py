@@ -12,6 +12,7 @@ from afrda_segmentation.backends import WORKS_HERE, known_backend, open_backend
 from afrda_segmentation.errors import InputError
 from afrda_segmentation.legibility import grey_copy, illegible
 from afrda_segmentation.segmentation import Segmentation
+from afrda_segmentation.unfamiliarity import unfamiliar_view
 
 MAX_PIXELS = 100_000_000
 SLOWEST_FRAME = 0.25  # seconds
@@ -59,10 +60,16 @@ class Segmenter:
             illegible(grey)
             or result.doubt
             or second_opinion.stuck(result, self.backend, *self._self_check)
-            or second_opinion.sideways(result, rgb, grey, self.backend, self.manifest)
+            or self._unrecognised(result, rgb, grey)
         ):
             result.distrust(doubt)
         return result
+
+    def _unrecognised(self, result: Segmentation, rgb: np.ndarray, grey: np.ndarray) -> str:
+        names = self.manifest.class_names
+        if model_folder.UNFAMILIAR in names:
+            return unfamiliar_view(result, names.index(model_folder.UNFAMILIAR))
+        return second_opinion.sideways(result, rgb, grey, self.backend, self.manifest)
 
     def set_navigable(self, names: Sequence[str]) -> None:
         if set(names) != set(self.manifest.navigable):

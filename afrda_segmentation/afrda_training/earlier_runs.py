@@ -42,7 +42,8 @@ class Teacher:
 def open_teacher(folder: Path, device: torch.device) -> Predictor | ExportedPredictor:
     if is_model_folder(folder):
         return ExportedPredictor(folder)
-    return Predictor(Checkpoint.load(folder), device)
+    checkpoint = Checkpoint.load(folder)
+    return Predictor(checkpoint, device, bf16=checkpoint.recipe.precision == "bf16")
 
 
 @dataclass(frozen=True)

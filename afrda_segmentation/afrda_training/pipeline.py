@@ -9,6 +9,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from afrda_segmentation import InputError
 from afrda_segmentation.images import read_rgb
+from afrda_segmentation.model_folder import UNFAMILIAR
 from afrda_training import run_folder
 from afrda_training.adaptation import distillation
 from afrda_training.adaptation.feature_distance import anchored_ids
@@ -24,7 +25,7 @@ from afrda_training.networks.encoders import build_encoder
 from afrda_training.recipe import Recipe
 from afrda_training.report.handover import hand_over
 from afrda_training.report.verdict import Verdict
-from afrda_training.taxonomy import FOREST, UNFAMILIAR, Taxonomy
+from afrda_training.taxonomy import FOREST, Taxonomy
 from afrda_training.trainer import Trainer
 from afrda_training.training_data import TrainingData
 

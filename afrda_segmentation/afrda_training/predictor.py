@@ -13,8 +13,8 @@ from afrda_training.networks.afrda import Logits
 
 
 class Predictor:
-    def __init__(self, checkpoint: Checkpoint, device: torch.device) -> None:
-        self.manifest, self._device = manifest_of(checkpoint), device
+    def __init__(self, checkpoint: Checkpoint, device: torch.device, bf16: bool = False) -> None:
+        self.manifest, self._device, self._bf16 = manifest_of(checkpoint), device, bf16
         self.recipe = checkpoint.recipe
         self._window = checkpoint.recipe.network.input_size
         self._deployed = Deployed(checkpoint).to(device).eval()
@@ -22,7 +22,8 @@ class Predictor:
     @torch.no_grad()
     def probabilities(self, rgb: np.ndarray) -> np.ndarray:
         size = self.manifest.input_width, self.manifest.input_height
-        return self._deployed(self._input(rgb, size))[0].cpu().numpy()
+        with torch.autocast(self._device.type, torch.bfloat16, self._bf16):
+            return self._deployed(self._input(rgb, size))[0].float().cpu().numpy()
 
     def segment(self, rgb: np.ndarray) -> Segmentation:
         return interpret(self.probabilities(rgb), self.manifest, (rgb.shape[1], rgb.shape[0]))

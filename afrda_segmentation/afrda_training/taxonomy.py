@@ -9,11 +9,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from afrda_segmentation import InputError
+from afrda_segmentation.model_folder import UNFAMILIAR
 from afrda_training.datasets import ycor
 from afrda_training.datasets.labelled import IGNORED, ClassSet
 from afrda_training.recipe import Source
 
-GROUND, NOT, UNFAMILIAR = "ground", "not_", "unfamiliar"
+GROUND, NOT = "ground", "not_"
 FOREST = ClassSet.of(
     {entry.name: entry.colour for entry in ycor.CLASSES.classes}
     | {"person": (255, 0, 220), "water": (0, 50, 150), UNFAMILIAR: (255, 210, 0)},

@@ -70,7 +70,7 @@ def test_a_folder_without_cutouts_is_named(tmp_path):
     with pytest.raises(InputError, match="holds no picture"):
         Paster(Pasting(cutouts=[tmp_path]), TAXONOMY)
     Image.new("RGB", (8, 8)).save(tmp_path / "photograph.jpg")
-    with pytest.raises(InputError, match=r"photograph\.jpg is no cut-out"):
+    with pytest.raises(InputError, match=r"photograph\.jpg is not a cut-out"):
         Paster(Pasting(cutouts=[tmp_path]), TAXONOMY)
 
 

@@ -17,9 +17,10 @@ def read_cutout(path: Path) -> np.ndarray:
             cutout = stored.convert("RGBA")
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"{path} is damaged or is not an image: {error}") from error
-    if not (stored.has_transparency_data and (box := cutout.getbbox())):
-        raise InputError(f"{path} is no cut-out: it needs a thing on a transparent background")
-    return np.array(cutout.crop(box))
+    opaque = np.asarray(cutout)[..., 3] > 127
+    if opaque.all() or not opaque.any():
+        raise InputError(f"{path} is not a cut-out: it needs opaque and transparent pixels")
+    return np.array(cutout.crop(Image.fromarray(opaque).getbbox()))
 
 
 def overlap(

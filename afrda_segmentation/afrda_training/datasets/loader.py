@@ -11,6 +11,7 @@ from numpy.random import Generator
 from torch.utils.data import DataLoader, Dataset
 
 from afrda_segmentation.images import read_rgb, resize_for_network
+from afrda_segmentation.model_folder import UNFAMILIAR
 from afrda_training.adaptation.rare_classes import SHARE_OF_VIEW, RareClasses
 from afrda_training.datasets import transforms
 from afrda_training.datasets.labelled import IGNORED, label_counts
@@ -18,7 +19,7 @@ from afrda_training.datasets.pasting import Paster
 from afrda_training.datasets.sources import CheckedSource
 from afrda_training.losses import Batch
 from afrda_training.recipe import Recipe
-from afrda_training.taxonomy import UNFAMILIAR, Taxonomy
+from afrda_training.taxonomy import Taxonomy
 
 VIEW_ATTEMPTS = 10
 QUARTER_TURNS = cv2.ROTATE_90_CLOCKWISE, cv2.ROTATE_90_COUNTERCLOCKWISE

@@ -5,10 +5,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from afrda_segmentation.model_folder import UNFAMILIAR
 from afrda_training.datasets.labelled import ClassSet
 from afrda_training.networks.layers import resize
 from afrda_training.recipe import FamiliaritySettings
-from afrda_training.taxonomy import UNFAMILIAR
 
 SOFTNESS = 0.02  # of cosine similarity
 

@@ -9,7 +9,7 @@ from PIL import Image
 
 from afrda_segmentation import InputError
 from afrda_segmentation.images import find_images
-from afrda_training.datasets.compositing import paste
+from afrda_training.datasets.compositing import paste, read_cutout
 from afrda_training.datasets.labelled import IGNORED, ClassSet
 from afrda_training.scoring.frames import Frame, Frames
 from afrda_training.scoring.mistakes import foot_of
@@ -31,18 +31,6 @@ def seen_at(distance: float) -> tuple[int, int]:
     depth = distance * math.cos(PITCH) + CAMERA_HEIGHT * math.sin(PITCH)
     row = HEIGHT / 2 + FOCAL_LENGTH * math.tan(math.atan2(CAMERA_HEIGHT, distance) - PITCH)
     return round(row), round(FOCAL_LENGTH * BODY_LENGTH / depth)
-
-
-def _read_cutout(path: Path) -> Image.Image:
-    try:
-        with Image.open(path) as stored:
-            cutout = stored.convert("RGBA")
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"{path} is damaged or is not an image: {error}") from error
-    opaque = np.asarray(cutout)[..., 3] > 127
-    if opaque.all() or not opaque.any():
-        raise InputError(f"{path} is not a cut-out: it needs opaque and transparent pixels")
-    return cutout.crop(Image.fromarray(opaque).getbbox())
 
 
 def _laid_down(cutout: Image.Image, length: int, rng: np.random.Generator) -> np.ndarray:
@@ -89,7 +77,7 @@ class LyingPeople:
         rng = np.random.default_rng([index, self._seed, PLACEMENTS])
         distance = rng.uniform(*DISTANCES)
         row, length = seen_at(distance)
-        rgba = _laid_down(_read_cutout(self.cutout_of(index)), length, rng)
+        rgba = _laid_down(Image.fromarray(read_cutout(self.cutout_of(index))), length, rng)
         column = int(rng.integers(length // 2, WIDTH - length // 2))
         _, covered = paste(np.zeros((HEIGHT, WIDTH, 3), np.uint8), rgba, column, row)
         if not covered.any():
