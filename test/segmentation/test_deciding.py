@@ -27,7 +27,8 @@ MANIFEST = Manifest(**STORED, costs={TRAIL: 0, MUD: 200}, people=[PERSON])
 def in_a_graph(probabilities, manifest, size):
     graph = gpu_graphs.decision_graph((1, *probabilities.shape), size, manifest)
     session = onnxruntime.InferenceSession(graph.SerializeToString())
-    return gpu_graphs.decided(session.run(None, {"raw": probabilities[None]})[0][0])
+    inputs = {"raw": probabilities[None], **gpu_graphs.choices(manifest)}
+    return gpu_graphs.decided(session.run(None, inputs)[0][0])
 
 
 either_way = pytest.mark.parametrize("decide", [interpret, in_a_graph])

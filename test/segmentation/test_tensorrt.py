@@ -2,6 +2,7 @@
 
 import importlib.util
 import shutil
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -9,7 +10,7 @@ import onnx
 import pytest
 
 from afrda_segmentation import BackendError, InputError, Segmenter
-from afrda_segmentation.backends import gpu_graphs
+from afrda_segmentation.backends import cuda, gpu_graphs
 from afrda_segmentation.backends.engines import EngineBuilder, cache_folder, cached_engine
 from afrda_segmentation.images import read_rgb, resize_for_network
 from afrda_segmentation.model_folder import GRAPH_FILE, SHIPPED_MODEL, read_self_check
@@ -74,7 +75,8 @@ def test_resizing_and_deciding_in_a_graph_match_the_cpu(segmenter, ycor, size):
         runner(gpu_graphs.input_graph(size, manifest))(rgb), resized, atol=1.5
     )
     probabilities = segmenter.backend.probabilities(resized)
-    decide = runner(gpu_graphs.decision_graph((1, *probabilities.shape), size, manifest))
+    graph = gpu_graphs.decision_graph((1, *probabilities.shape), size, manifest)
+    decide = runner(graph, **gpu_graphs.choices(manifest))
     result, expected = (
         gpu_graphs.decided(decide(probabilities)),
         interpret(probabilities, manifest, size),
@@ -95,6 +97,42 @@ def test_real_engines_are_built_from_the_shipped_model(builder, network, segment
         gpu_graphs.decision_graph(shape, SIZES[1], manifest),
     ):
         assert builder.build(model.SerializeToString())
+
+
+def test_other_navigable_classes_need_no_other_engine(segmenter):
+    manifest = segmenter.manifest
+    changed, shape = manifest.with_navigable(["grass"]), (1, len(manifest.classes), 8, 8)
+    graphs = [gpu_graphs.decision_graph(shape, (8, 8), one) for one in (manifest, changed)]
+    assert graphs[0] == graphs[1]
+    trail = np.zeros(shape[1:], np.float32)
+    trail[manifest.class_names.index("smooth_trail")] = 1
+    for one, navigable in ((manifest, 255), (changed, 0)):
+        planes = runner(graphs[0], **gpu_graphs.choices(one))(trail)
+        assert (gpu_graphs.decided(planes).navigability == navigable).all()
+
+
+@pytest.mark.parametrize(
+    "refused", [None, "cuStreamBeginCapture", "cuStreamEndCapture", "cuGraphInstantiate"]
+)
+def test_engines_run_directly_where_capture_is_refused(monkeypatch, refused):
+    calls, status = [], cuda.driver.CUresult
+
+    def mock_driver(name):
+        def function(*_):
+            calls.append(name)
+            return status.CUDA_ERROR_NOT_SUPPORTED if name == refused else status.CUDA_SUCCESS, 1
+
+        monkeypatch.setattr(cuda.driver, name, function)
+
+    for name in ("StreamBeginCapture", "StreamEndCapture", "GraphInstantiate", "GraphLaunch"):
+        mock_driver(f"cu{name}")
+    for name in ("cuGraphDestroy", "cuGraphExecDestroy"):
+        mock_driver(name)
+    gpu = SimpleNamespace(stream=0, wait=lambda: calls.append("wait"))
+    replay = cuda.Replay(gpu, lambda: calls.append("engines"))
+    calls.clear()
+    replay.run()
+    assert calls == ["engines" if refused else "cuGraphLaunch", "wait"]
 
 
 def test_what_cannot_be_built_is_named(builder, network):
@@ -142,3 +180,6 @@ def test_an_engine_segments_as_the_cpu_does(ycor):
     for index, size in enumerate([SIZES[0], *SIZES]):
         rgb = cv2.resize(frames[100 * index][0], size)
         assert (gpu.segment(rgb).navigability == cpu.segment(rgb).navigability).mean() > 0.99
+    for one in (gpu, cpu):
+        one.set_navigable(["grass"])
+    assert (gpu.segment(rgb).navigability == cpu.segment(rgb).navigability).mean() > 0.99

@@ -6,12 +6,13 @@ import onnxruntime
 RTX_2060, RTX_4090 = 75, 89
 
 
-def runner(model):
+def runner(model, **further_inputs):
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = 3
     session = onnxruntime.InferenceSession(model.SerializeToString(), options)
-    return lambda values: session.run(None, {model.graph.input[0].name: values[None]})[0][0]
+    first = model.graph.input[0].name
+    return lambda values: session.run(None, {first: values[None], **further_inputs})[0][0]
 
 
 def rounding_everywhere(model):

@@ -4,13 +4,15 @@ import ctypes
 import math
 import weakref
 from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import numpy as np
 from cuda.bindings import driver
 from numpy.typing import DTypeLike
 
-from afrda_segmentation.errors import BackendError
+from afrda_segmentation.errors import BackendError, warn
 
 
 def call(function: Callable[..., tuple[Any, ...]], *arguments: object) -> Any:
@@ -79,22 +81,30 @@ class Buffer:
 
 
 class Replay:
-    """Work on the stream, captured once as a CUDA graph."""
+    """Work on the stream, captured once as a CUDA graph, or else enqueued anew each time."""
 
     def __init__(self, gpu: Gpu, enqueue: Callable[[], None]) -> None:
-        self._gpu = gpu
+        self._gpu, self._launch = gpu, enqueue
         enqueue()  # TensorRT sets itself up on its first run, which cannot be captured
         gpu.wait()
-        mode = driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_THREAD_LOCAL
-        call(driver.cuStreamBeginCapture, gpu.stream, mode)
         try:
-            enqueue()
-        finally:
-            graph = call(driver.cuStreamEndCapture, gpu.stream)
-        self._executable = call(driver.cuGraphInstantiate, graph, 0)
-        weakref.finalize(self, driver.cuGraphExecDestroy, self._executable)
-        call(driver.cuGraphDestroy, graph)
+            self._launch = partial(call, driver.cuGraphLaunch, self._captured(enqueue), gpu.stream)
+        except BackendError as error:  # some engines, drivers and tools do not allow it
+            warn(f"CUDA graph capture is refused, so the engines run directly: {error}")
+
+    def _captured(self, enqueue: Callable[[], None]) -> Any:
+        mode = driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_THREAD_LOCAL
+        call(driver.cuStreamBeginCapture, self._gpu.stream, mode)
+        with ExitStack() as cleanup:
+            try:
+                enqueue()
+            finally:
+                graph = call(driver.cuStreamEndCapture, self._gpu.stream)
+                cleanup.callback(driver.cuGraphDestroy, graph)
+            executable = call(driver.cuGraphInstantiate, graph, 0)
+        weakref.finalize(self, driver.cuGraphExecDestroy, executable)
+        return executable
 
     def run(self) -> None:
-        call(driver.cuGraphLaunch, self._executable, self._gpu.stream)
+        self._launch()
         self._gpu.wait()

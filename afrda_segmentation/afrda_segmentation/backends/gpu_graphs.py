@@ -69,23 +69,29 @@ def _per_class(name: str, values: np.ndarray) -> str:
     return f"float[1, {len(values)}, 1, 1] {name} = {{{str(values.astype(float).tolist())[1:-1]}}}"
 
 
+def choices(manifest: Manifest) -> dict[str, np.ndarray]:
+    """The decision's inputs that can change in a drive, so that no engine depends on them."""
+    is_navigable, costs = np.zeros((2, 1, len(manifest.classes), 1, 1), np.float32)
+    is_navigable[0, manifest.navigable_ids] = 1
+    costs[0, manifest.navigable_ids, 0, 0] = manifest.navigable_costs
+    return {"is_navigable": is_navigable, "costs": costs}
+
+
 def decision_graph(
     shape: tuple[int, ...], size: tuple[int, int], manifest: Manifest
 ) -> onnx.ModelProto:
-    """Probabilities to a result's five images, as planes of bytes, decided as on the CPU.
+    """Probabilities and `choices` to a result's five images in bytes, decided as on the CPU.
 
     One probability that is not finite zeroes them all, so a confidence of zero tells of it.
     """
     names, to_float = manifest.class_names, f"Cast<to = {onnx.TensorProto.FLOAT}>"
-    costs = np.zeros(len(names))
-    costs[manifest.navigable_ids] = manifest.navigable_costs
+    chosen = ", ".join(f"float{list(one.shape)} {name}" for name, one in choices(manifest).items())
     return onnx.parser.parse_model(f"""{HEADER}
-        decision (float{list(shape)} raw) => (uint8[1, {PLANES}, {size[1]}, {size[0]}] result)
+        decision (float{list(shape)} raw, {chosen})
+            => (uint8[1, {PLANES}, {size[1]}, {size[0]}] result)
         <
-            {_per_class("is_navigable", np.isin(names, manifest.navigable))},
             {_per_class("is_person", np.isin(names, manifest.people))},
             {_per_class("class_ids", np.arange(len(names)))},
-            {_per_class("costs", costs)},
             float[1, 1, 1, 1] threshold = {{{manifest.threshold:.9e}}},
             float[1, 1, 1, 1] zero = {{0.0}},
             float[1, 1, 1, 1] full = {{255.0}},

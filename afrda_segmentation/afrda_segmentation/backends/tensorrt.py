@@ -26,11 +26,10 @@ class _Engines:
 class _Stage:
     """An engine, bound to the buffers that it reads and writes."""
 
-    def __init__(
-        self, engines: _Engines, model: onnx.ModelProto, reads: Buffer, writes: Buffer
-    ) -> None:
+    def __init__(self, engines: _Engines, model: onnx.ModelProto, *buffers: Buffer) -> None:
+        """One for each of the graph's inputs, and then for its output."""
         # Holding these keeps alive everything that the context points into.
-        self._engines, self._buffers = engines, (reads, writes)
+        self._engines, self._buffers = engines, buffers
         load = engines.runtime.deserialize_cuda_engine
         self._engine = cached_engine(
             model.SerializeToString(), engines.gpu.name, engines.builder, load
@@ -38,7 +37,7 @@ class _Stage:
         self._context = self._engine.create_execution_context()
         if self._context is None:
             raise BackendError("TensorRT cannot start the engine: the GPU may be out of memory")
-        for tensor, buffer in ((model.graph.input[0], reads), (model.graph.output[0], writes)):
+        for tensor, buffer in zip([*model.graph.input, *model.graph.output], buffers, strict=True):
             if not self._context.set_tensor_address(tensor.name, int(buffer.device)):
                 raise BackendError(f"TensorRT's engine has no tensor '{tensor.name}'")
 
@@ -62,6 +61,11 @@ class TensorRtBackend:
         )
         self._network = _Stage(self._engines, model, self._input, self._output)
         self._size: tuple[int, int] | None = None
+        self._choices = {
+            name: Buffer(gpu, values.shape, values.dtype)
+            for name, values in gpu_graphs.choices(manifest).items()
+        }
+        self.decide_by(manifest)
 
     def probabilities(self, rgb: np.ndarray) -> np.ndarray:
         self._gpu.make_current()
@@ -83,7 +87,12 @@ class TensorRtBackend:
         return gpu_graphs.decided(self._result.host[0].copy())
 
     def decide_by(self, manifest: Manifest) -> None:
-        self._manifest, self._size = manifest, None  # the decision is part of an engine
+        self._manifest = manifest
+        self._gpu.make_current()
+        for name, values in gpu_graphs.choices(manifest).items():
+            self._choices[name].host[:] = values
+            self._choices[name].upload()
+        self._gpu.wait()
 
     def _prepare(self, rgb: np.ndarray, size: tuple[int, int]) -> None:
         """Build what depends on the frame's size, and check it against the CPU on this frame."""
@@ -94,7 +103,7 @@ class TensorRtBackend:
         self._stages = [
             _Stage(engines, gpu_graphs.input_graph(size, manifest), self._frame, self._input),
             self._network,
-            _Stage(engines, decision, self._output, self._result),
+            _Stage(engines, decision, self._output, *self._choices.values(), self._result),
         ]
         self._frame.host[0] = rgb
         self._replay = Replay(self._gpu, self._enqueue)
