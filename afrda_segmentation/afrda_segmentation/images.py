@@ -1,42 +1,104 @@
 """Image files and resizing."""
 
+import io
 import os
-from contextlib import suppress
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 import numpy as np
+import pillow_heif
+import simplejpeg
+from PIL import Image, ImageOps, UnidentifiedImageError
 
-from afrda_segmentation.errors import InputError
+from afrda_segmentation.errors import InputError, warn
+from afrda_segmentation.files import replacing
 
-IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
-MAX_IMAGE_BYTES = 500_000_000
+IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".tif", ".tiff", ".webp"}
+IMAGE_SUFFIXES |= {".ppm", ".pgm", ".heic", ".heif", ".hif", ".avif"}
+MAX_IMAGE_BYTES, MAX_PIXELS = 500_000_000, 100_000_000
+UNKNOWN_TO_OPENCV = ("HEIF", "AVIF")
+JPEGS = ("JPEG", "MPO")  # as Pillow names them
+DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, cv2.error)
+_warn_once = cache(warn)
+
+pillow_heif.register_heif_opener(thumbnails=False)
+
+
+def _warn_of_unlisted(error: OSError) -> None:
+    if isinstance(error, PermissionError):
+        _warn_once(f"left out {error.filename}, which may not be read")
 
 
 def find_files(folder: Path) -> list[Path]:
     """Searches subfolders, linked or not, and leaves out hidden ones and macOS's '._' twins."""
     found, entered = [], set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
+    for parent, folders, names in os.walk(folder, onerror=_warn_of_unlisted, followlinks=True):
         if (real := os.path.realpath(parent)) in entered:
             folders.clear()
             continue
         entered.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         found += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(path for path in found if path.is_file())
+    files = sorted(path for path in found if path.is_file())
+    if lost := [path for path in {*found} - {*files} if path.is_symlink()]:
+        _warn_once(f"left out {len(lost)} link(s) to no file, such as {min(lost)}")
+    return files
 
 
 def find_images(folder: Path) -> list[Path]:
     return [path for path in find_files(folder) if path.suffix.lower() in IMAGE_SUFFIXES]
 
 
+def require_within_limit(width: int, height: int, name: object) -> None:
+    if width * height > MAX_PIXELS:
+        raise InputError(f"{name} is {width}×{height}, over the {MAX_PIXELS:,}-pixel limit")
+
+
+@contextmanager
+def opened_image(source: Path | BinaryIO, name: object = None) -> Iterator[Image.Image]:
+    """Its size is checked from its header. Damage that decoding finds inside is named too."""
+    name = name or source
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            stored = Image.open(source)
+        with stored:
+            require_within_limit(*stored.size, name)
+            yield stored
+    except InputError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{name} is over the {MAX_PIXELS:,}-pixel limit") from error
+    except UnidentifiedImageError as error:
+        raise InputError(f"{name} is damaged or is not an image") from error
+    except DAMAGE as error:
+        raise InputError(f"{name} is damaged or is not an image: {str(error).strip()}") from error
+
+
+def _check_jpeg(encoded: np.ndarray, name: str) -> None:
+    """libjpeg fills in what is lost, and only complains. OpenCV and Pillow do not pass that on."""
+    try:
+        simplejpeg.decode_jpeg(encoded, "GRAY", min_height=1, min_width=1, strict=True)
+    except ValueError as complaint:
+        if "extraneous bytes" in str(complaint):  # webcams pad sound frames so
+            _warn_once(f"{name} may be damaged: it has extraneous bytes")
+        elif "Corrupt" in str(complaint) or "Premature" in str(complaint):
+            raise
+
+
 def decode_rgb(encoded: np.ndarray, name: str) -> np.ndarray:
     """Decode to upright 8-bit RGB, whatever the file's depth, channels and EXIF rotation."""
-    bgr = None
-    with suppress(cv2.error):  # some damage raises, and the rest gives None
-        bgr = cv2.imdecode(encoded, cv2.IMREAD_COLOR)
-    if bgr is None:
-        raise InputError(f"{name} is damaged or is not an image")
+    with opened_image(io.BytesIO(encoded.data), name) as stored:
+        if stored.format in UNKNOWN_TO_OPENCV:
+            return np.array(ImageOps.exif_transpose(stored).convert("RGB"))
+        if stored.format in JPEGS:
+            _check_jpeg(encoded, name)
+        if (bgr := cv2.imdecode(encoded, cv2.IMREAD_COLOR)) is None:
+            raise ValueError(f"it does not decode as {stored.format}")
     return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
 
 
@@ -50,7 +112,8 @@ def write_image(path: Path, image: np.ndarray) -> None:
     """Write a grey or RGB image in the format of the path's suffix."""
     pixels = cv2.cvtColor(image, cv2.COLOR_RGB2BGR) if image.ndim == 3 else image
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(cv2.imencode(path.suffix, pixels)[1].tobytes())
+    with replacing(path) as stream:
+        stream.write(cv2.imencode(path.suffix, pixels)[1].tobytes())
 
 
 def half_turned(image: np.ndarray, turn: bool = True) -> np.ndarray:

@@ -10,18 +10,23 @@ from typer import Argument, Option
 from afrda_segmentation import InputError, Segmenter
 from afrda_segmentation.console import ModelOption, progress
 from afrda_segmentation.drawing import overlay
-from afrda_segmentation.images import IMAGE_SUFFIXES, find_images, read_rgb, write_image
+from afrda_segmentation.errors import warn
+from afrda_segmentation.folders import is_photograph, left_out
+from afrda_segmentation.images import IMAGE_SUFFIXES, find_files, read_rgb, write_image
 
 MASK_ENDING, OVERLAY_ENDING = "_mask.png", "_overlay.png"
 
 
 def _images_in(folder: Path, out: Path) -> list[Path]:
-    """Leaves out this command's earlier results."""
-    found = [
+    """Leaves out this command's earlier results, and says what else."""
+    files = [
         path
-        for path in find_images(folder)
+        for path in find_files(folder)
         if not (path.is_relative_to(out) and path.name.endswith((MASK_ENDING, OVERLAY_ENDING)))
     ]
+    found = [path for path in files if is_photograph(path, folder)]
+    for note in left_out(files, found, folder):
+        warn(note)
     if not found:
         raise InputError(f"{folder} holds no image ({', '.join(sorted(IMAGE_SUFFIXES))})")
     return found
@@ -55,16 +60,18 @@ def segment(
     existing = [path for pair in targets.values() for path in pair if path.exists()]
     if existing and not overwrite:
         raise InputError(f"{existing[0]} exists. Add --overwrite, or choose another --out.")
-    segmenter, failures = Segmenter(model, "onnxruntime"), 0  # TensorRT builds engines per size
-    print(f"Segmenting with {segmenter.folder}.", file=sys.stderr)
+    segmenter, failures = None, 0
     for image in progress(targets, "Segmenting"):
         try:
             rgb = read_rgb(image)
-            result = segmenter.segment(rgb)
         except (InputError, OSError) as error:
             print(f"skipped {image.name}: {error}", file=sys.stderr)
             failures += 1
             continue
+        if segmenter is None:  # not before there is something to segment
+            segmenter = Segmenter(model, "onnxruntime")  # TensorRT builds engines per size
+            print(f"Segmenting with {segmenter.folder}.", file=sys.stderr)
+        result = segmenter.segment(rgb)
         if result.doubt:
             print(f"nothing is navigable in {image}: {result.doubt}", file=sys.stderr)
         mask_path, overlay_path = targets[image]

@@ -10,11 +10,11 @@ import numpy as np
 from afrda_segmentation import model_folder, second_opinion
 from afrda_segmentation.backends import WORKS_HERE, known_backend, open_backend
 from afrda_segmentation.errors import InputError
+from afrda_segmentation.images import require_within_limit
 from afrda_segmentation.legibility import grey_copy, illegible
 from afrda_segmentation.segmentation import Segmentation
 from afrda_segmentation.unfamiliarity import unfamiliar_view
 
-MAX_PIXELS = 100_000_000
 SLOWEST_FRAME = 0.25  # seconds
 
 
@@ -100,5 +100,4 @@ def _require_frame(rgb: np.ndarray) -> None:
         raise InputError(f"a frame is a NumPy array, not {type(rgb).__name__}")
     if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.size == 0:
         raise InputError(f"a frame is height × width × 3 uint8 RGB, not {rgb.shape} {rgb.dtype}")
-    if rgb.shape[0] * rgb.shape[1] > MAX_PIXELS:
-        raise InputError(f"{rgb.shape[1]}×{rgb.shape[0]} is over the {MAX_PIXELS:,}-pixel limit")
+    require_within_limit(rgb.shape[1], rgb.shape[0], "the frame")

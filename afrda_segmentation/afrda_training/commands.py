@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
-import yaml
 from typer import Argument, Option
 
 from afrda_segmentation import InputError
 from afrda_segmentation.console import new_app, run_app
 from afrda_segmentation.model_folder import LARGE_MODEL, PACKED_LARGE_MODEL, SKELETON_FILE
+from afrda_segmentation.settings import parse_yaml
 from afrda_training import run_folder
 from afrda_training.packed import is_packed
 from afrda_training.recipe import read_recipe
@@ -25,10 +25,7 @@ def _assignments(changes: list[str]) -> dict[str, object]:
         key, equals, value = change.partition("=")
         if not equals:
             raise InputError(f"--set takes KEY=VALUE, not '{change}'")
-        try:
-            values[key.strip()] = yaml.safe_load(value)
-        except yaml.YAMLError as error:
-            raise InputError(f"the value in --set '{change}' is not valid YAML") from error
+        values[key.strip()] = parse_yaml(value, f"the value in --set '{change}'")
     return values
 
 

@@ -34,7 +34,14 @@ def commands(out):
 
 
 def write_bag(
-    path, count, ros1=False, odometry=("/odom",), focal=LENS.fx, settings=None, first_odometry=0
+    path,
+    count,
+    ros1=False,
+    odometry=("/odom",),
+    focal=LENS.fx,
+    settings=None,
+    first_odometry=0,
+    skew=0,
 ):
     """A person's drive straight ahead, and then a goal to the left."""
     store = ROS1 if ros1 else ROS2
@@ -53,6 +60,7 @@ def write_bag(
 
     def write(topic, message, tenths, frame):
         stamp = make("builtin_interfaces/msg/Time", sec=START + tenths // 10)
+        stamp.sec += skew if frame == "optical" else 0
         stamp.nanosec = tenths % 10 * 10**8
         if frame:
             message.header = make("std_msgs/msg/Header", stamp=stamp, frame_id=frame)
@@ -124,6 +132,17 @@ def test_a_video_and_a_folder_say_what_was_assumed(tmp_path, capsys):
     assert {row["linear"] for row in rows[9:11]} == {"0.0000"}
     with pytest.raises(InputError, match="not empty"):
         replay(tmp_path / "frames", out)
+
+
+@pytest.mark.parametrize(("skew", "said"), [(-86_400, "86400.0 s behind"), (2, "2.0 s ahead of")])
+def test_a_camera_on_another_clock_is_named_and_gives_the_same_commands(
+    tmp_path, capsys, skew, said
+):
+    replay(write_bag(tmp_path / "sound", 7), tmp_path / "wanted")
+    assert "clock" not in capsys.readouterr().out.replace(str(tmp_path), "")
+    replay(write_bag(tmp_path / "skewed", 7, skew=skew), tmp_path / "out")
+    assert f"another clock, stamped {said}" in capsys.readouterr().out
+    assert commands(tmp_path / "out") == commands(tmp_path / "wanted")
 
 
 def test_an_uncalibrated_bag_gets_the_assumed_lens(tmp_path, capsys):

@@ -1,10 +1,12 @@
 import contextlib
 import sqlite3
 import tracemalloc
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
+import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -13,16 +15,13 @@ from rosbags import rosbag1, rosbag2
 from afrda_segmentation import InputError
 from afrda_segmentation.images import read_rgb, write_image
 from afrda_segmentation.recordings import read_recording
+from afrda_segmentation.recordings.bag_files import READERS, Bag
 from afrda_training.datasets.target import collect, moving
 from support.bags import ROS1, ROS2
+from support.films import view
 
 COUNT = 40  # enough to fill several of a bag's chunks
 KINDS = ("mcap", "db3", "bag")
-
-
-def view(index):
-    coarse = np.random.default_rng(index).integers(0, 256, (6, 8, 3), np.uint8)
-    return cv2.resize(coarse, (192, 144))
 
 
 def message(store, kind, rgb):
@@ -97,7 +96,7 @@ def test_a_bag_cut_short_gives_what_came_before(bag, tmp_path, capsys, padding):
     frames = list(read_recording(cut, "/rgb"))
     assert COUNT // 2 <= len(frames) < COUNT
     assert_is_the_drive(frames[: COUNT // 2], COUNT // 2)
-    assert "cut short" in capsys.readouterr().err
+    assert capsys.readouterr().err.count("cut short") == 1
 
 
 @given(st.floats(0, 1), st.integers(0, 9000), st.binary(min_size=1, max_size=8))
@@ -116,6 +115,71 @@ def test_a_wrong_topic_prints_the_usable_ones(tmp_path, topic):
     topics = {"/left": "bgr8", "/left/compressed": "png", "/right": "png", "/depth": "16UC1"}
     with pytest.raises(InputError, match=r"Usable topics:\n  --topic /left\n  --topic /right$"):
         list(read_recording(write_bag(tmp_path, "mcap", topics), topic))
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"/color/compressed": "png", "/color/image/compressed": "png"},
+        {"/depth/image": "mono16", "/infra1/image": "mono8"},
+        {"/aligned_depth_to_color/image": "rgb8", "/stereo/disparity": "mono8"},
+    ],
+)
+def test_twins_depth_and_infrared_leave_one_camera(tmp_path, others):
+    assert_is_the_drive(
+        read_recording(write_bag(tmp_path, "db3", others | {"/color/image": "bgr8"}))
+    )
+
+
+def test_depth_alone_is_no_camera_but_a_depth_cameras_colour_is(tmp_path):
+    with pytest.raises(InputError, match="no usable image topic"):
+        list(read_recording(write_bag(tmp_path, "db3", {"/Depth_0/image/data": "mono16"})))
+    assert_is_the_drive(read_recording(write_bag(tmp_path, "bag", {"/depth_camera/image": "bgr8"})))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_index_spares_a_second_reading_and_finds_late_topics(tmp_path, kind, monkeypatch):
+    path = write_bag(tmp_path, kind, {"/rgb": "bgr8", "/late": "png", "/last": "16UC1"})
+    (whole, indexed), readings = READERS[path.suffix], []
+    monkeypatch.setitem(
+        READERS, path.suffix, (lambda at: readings.append(at) or whole(at), indexed)
+    )
+    firsts = {message.topic: message for message in reversed(list(whole(path)))}
+    assert sorted(Bag([path]).openings) == sorted(firsts.values())
+    assert_is_the_drive(read_recording(path, "/rgb"))
+    assert readings == [path] and len(list(indexed(path))) < 3 * COUNT
+
+
+def test_a_bag_packed_as_a_whole_reads_once_and_leaves_nothing(bag, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    packed = tmp_path / f"{bag.name}.zstd"
+    packed.write_bytes(zstandard.compress(bag.read_bytes()))
+    assert_is_the_drive(read_recording(packed))
+    assert list(tmp_path.iterdir()) == [packed]
+    packed.with_suffix("").write_bytes(bag.read_bytes())
+    assert_is_the_drive(read_recording(tmp_path))
+
+
+def test_realsenses_recorder_appends_a_field(tmp_path):
+    with rosbag1.Writer(tmp_path / "viewer.bag") as writer:
+        for stream, encoding in (("0/Depth_0", "mono16"), ("1/Color_0", "bgr8")):
+            topic, kind = f"/device_0/sensor_{stream}/image/data", "sensor_msgs/msg/Image"
+            connection = writer.add_connection(topic, kind, typestore=ROS1)
+            for index in range(3):
+                data = ROS1.serialize_ros1(message(ROS1, encoding, view(index)), kind)
+                writer.write(connection, index + 1, bytes(data) + np.float32(0.001).tobytes())
+    assert_is_the_drive(read_recording(tmp_path), 3)
+
+
+def test_label_pictures_are_no_frames_and_what_is_left_out_is_named(tmp_path, capsys):
+    strays = ["SegmentationClass/0.png", "SegmentationObject/0.png", "Visualization/0.jpg"]
+    strays += ["0_json/label_viz.png", "task-1-annotation-1-by-1-tag-trail-0.png"]
+    for name in ["JPEGImages/0.png", *strays]:
+        write_image(tmp_path / name, view(0))
+    Path(tmp_path, "IMG_1.DNG").touch()
+    assert_is_the_drive(read_recording(tmp_path), 1)
+    said = capsys.readouterr().err
+    assert "IMG_1.DNG" in said and "0.jpg" in said and "3 more .png" in said
 
 
 def test_a_video_reads_in_rgb(tmp_path):

@@ -71,7 +71,7 @@ class SegmentationNode(Node):
     def _on_frame(self, message: Image | CompressedImage) -> None:
         self._frame_at = time.monotonic()
         try:
-            rgb = half_turned(rgb_of(message), self._upside_down)
+            rgb = half_turned(rgb_of(message, self._camera.topic), self._upside_down)
             result = self._segmenter.segment(rgb)
             doubt = self._check.doubt(rgb, result)
         except InputError as error:

@@ -6,17 +6,15 @@ import numpy as np
 from PIL import Image
 
 from afrda_segmentation import InputError
+from afrda_segmentation.images import opened_image
 
 Window = tuple[slice, slice]
 
 
 def read_cutout(path: Path) -> np.ndarray:
     """RGBA, cropped to what is not transparent."""
-    try:
-        with Image.open(path) as stored:
-            cutout = stored.convert("RGBA")
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"{path} is damaged or is not an image: {error}") from error
+    with opened_image(path) as stored:
+        cutout = stored.convert("RGBA")
     opaque = np.asarray(cutout)[..., 3] > 127
     if opaque.all() or not opaque.any():
         raise InputError(f"{path} is not a cut-out: it needs opaque and transparent pixels")

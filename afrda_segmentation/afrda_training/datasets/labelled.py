@@ -1,24 +1,30 @@
 """Frames with class labels, whatever layout they came in."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ImageOps
 from pydantic import Field, model_validator
 from scipy.io import loadmat
 
 from afrda_segmentation import InputError
-from afrda_segmentation.images import read_rgb
+from afrda_segmentation.images import opened_image, read_rgb
 from afrda_segmentation.model_folder import SemanticClass
 from afrda_segmentation.settings import Settings
 
 IGNORED = 255
 Colour = tuple[int, int, int]
+
+
+def colour_of(name: str) -> Colour:
+    """For a dataset without a palette: each name always gets the same colour."""
+    red, green, blue, *_ = hashlib.sha256(name.encode()).digest()
+    return red, green, blue
 
 
 class ClassSet(Settings):
@@ -43,9 +49,7 @@ class ClassSet(Settings):
 
     @classmethod
     def named(cls, names: Iterable[str], navigable: list[str]) -> Self:
-        """For a dataset without a palette: each name always gets the same colour."""
-        digests = {name: hashlib.sha256(name.encode()).digest() for name in names}
-        return cls.of({name: (one[0], one[1], one[2]) for name, one in digests.items()}, navigable)
+        return cls.of({name: colour_of(name) for name in names}, navigable)
 
     @property
     def names(self) -> list[str]:
@@ -64,12 +68,9 @@ class ClassSet(Settings):
 
 def read_mask(path: Path, colours: bool) -> np.ndarray:
     """RGB colours, or else the stored grey levels or palette indices."""
-    try:
-        with Image.open(path) as stored:
-            upright = ImageOps.exif_transpose(stored)
-            pixels = np.asarray(upright.convert("RGB") if colours else upright)
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"{path} is damaged or is not an image: {error}") from error
+    with opened_image(path) as stored:
+        upright = ImageOps.exif_transpose(stored)
+        pixels = np.asarray(upright.convert("RGB") if colours else upright)
     if not colours and (pixels.ndim != 2 or pixels.dtype.kind not in "bui"):
         raise InputError(f"{path} must be a palette or grey image, but its mode is {upright.mode}")
     return pixels
@@ -78,7 +79,10 @@ def read_mask(path: Path, colours: bool) -> np.ndarray:
 def listed_names(listing: Path) -> list[str]:
     if not listing.is_file():
         raise InputError(f"no split '{listing.stem}': {listing} does not exist")
-    lines = listing.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    try:
+        lines = listing.read_text(encoding="utf-8-sig").splitlines()
+    except UnicodeDecodeError as error:
+        raise InputError(f"{listing} is not UTF-8: save it as that ({error})") from error
     return [line.strip() for line in lines if line.strip()]
 
 
@@ -127,6 +131,9 @@ class LabelledFrames:
     pairs: list[tuple[Path, Path]]  # image, mask
     read_labels: Callable[[Path], np.ndarray]
     sizes_may_differ: bool = False
+    # What a user's own labels must cover, unless they are partial:
+    shows_both_sides: bool = False  # some ground and something that blocks, in these frames
+    every_mask: Sequence[Path] = ()  # each class that blocks, in the masks of all splits
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -135,7 +142,7 @@ class LabelledFrames:
         """An RGB frame and its class indices, IGNORED where unlabelled."""
         image, mask = self.pairs[index]
         for path in (image, mask):
-            if not path.is_file():
+            if not (path.is_file() or path.parent.is_file()):  # one file can hold many masks
                 raise InputError(f"{path} is part of a labelled frame, but does not exist")
         rgb, labels = read_rgb(image), self.read_labels(mask)
         if self.sizes_may_differ:

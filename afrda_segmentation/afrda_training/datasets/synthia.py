@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from afrda_segmentation import InputError
-from afrda_segmentation.images import find_images
+from afrda_segmentation.images import find_images, opened_image
 from afrda_training.datasets.cityscapes import CLASSES
 from afrda_training.datasets.labelled import IGNORED, LabelledFrames, translated
 
@@ -28,7 +28,8 @@ def is_at(root: Path) -> bool:
 
 def read_labels(path: Path) -> np.ndarray:
     """The class is the red of a 16-bit image, which Pillow would scale down to zero."""
-    stored = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
+    with opened_image(path):
+        stored = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
     if stored is None or stored.ndim != 3 or stored.dtype != np.uint16:
         raise InputError(f"{path} is damaged, or is not the 16-bit colour image that SYNTHIA has")
     return translated(stored[..., 2], CLASS_OF_ID, path)

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from afrda_segmentation.drawing import overlay
+from afrda_segmentation.files import replacing
 from afrda_segmentation.images import find_images, read_rgb, write_image
 from afrda_training.datasets.labelled import read_mask
 from afrda_training.predictor import Predictor
@@ -74,4 +75,5 @@ def draw_curves(runs: dict[str, Path], taught: np.ndarray, path: Path) -> None:
             bins = np.array_split(points, min(SMOOTHED_POINTS, len(points)))
             axes.plot(*np.array([part.mean(axis=0) for part in bins]).T, label=name)
         axes.legend()
-    figure.savefig(path)
+    with replacing(path) as stream:
+        figure.savefig(stream, format=path.suffix[1:])

@@ -19,7 +19,7 @@ SLOW_MILLISECONDS = 100
 FEWEST_GAPS = 2  # one can come of the doctor's own subscribing
 ANY_MOUNT = {"x": 0.0, "y": 0.0, "z": 1.0, "pitch": 0.0}
 BOOL, IMU, IMAGE = "std_msgs/msg/Bool", "sensor_msgs/msg/Imu", "sensor_msgs/msg/Image"
-STREAM_ARGUMENTS = {"frames": "image", "calibration": "camera_info"}
+STREAM_ARGUMENTS = {"frames": "image", "calibration": "camera_info", "odometry": "odom"}
 
 
 def _name(endpoint: Any) -> str:

@@ -2,18 +2,19 @@
 
 import json
 import math
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterator
-from functools import partial
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from afrda_bringup.commands.replay.bag_topics import choose_topics
+from afrda_bringup.commands.replay.camera_clock import CameraClock
 from afrda_bringup.commands.replay.cues import Cue
 from afrda_segmentation import InputError
-from afrda_segmentation.encodings import rgb_of
-from afrda_segmentation.recordings.bag_files import BagMessage, read_messages
-from afrda_segmentation.recordings.bags import deserialised, type_of
+from afrda_segmentation.recordings.bag_files import Bag, BagMessage
+from afrda_segmentation.recordings.bag_frames import UNDECODED, Frame, FrameDecoder
+from afrda_segmentation.recordings.messages import deserialised
 from povnav_planner.calibration import is_calibrated, is_rectified
 from povnav_planner.inputs import STAMPED, seconds
 from povnav_planner.options import SPEED_LIMIT
@@ -29,32 +30,21 @@ class _Held(NamedTuple):
     time: float
     name: str
     message: Any
-
-
-def _parameters(announcements: list[BagMessage]) -> dict[str, Any]:
-    """Those that the planner began with. Only its speed limit can change in one drive."""
-    each = [json.loads(deserialised(one).data)["parameters"] for one in announcements] or [{}]
-    changed = {name for later in each for name in later if each[0].get(name) != later[name]}
-    if changed := changed - {SPEED_LIMIT}:
-        raise InputError(
-            f"these bags hold drives that differ in {', '.join(sorted(changed))}. "
-            "Replay each drive's own folder."
-        )
-    return each[0]
+    stamp: float = 0.0
 
 
 class BagScript:
     def __init__(self, bags: list[Path], named: dict[str, str | None]) -> None:
-        self._bags = bags
-        first: dict[str, BagMessage] = {}
-        announcements: dict[str, list[BagMessage]] = defaultdict(list)
-        for message in read_messages(bags):
-            first.setdefault(message.topic, message)
-            if message.topic.endswith(SETTINGS_TOPIC):
-                announcements[message.topic].append(message)
-        types = {topic: type_of(message) for topic, message in first.items()}
-        self.topics = choose_topics(bags, types, named)
-        self.parameters = _parameters(announcements[self.topics.get(SETTINGS_TOPIC, "")])
+        self._bag, self._decoder, self._clock = Bag(bags), FrameDecoder(), CameraClock()
+        self.topics = choose_topics(self._bag, named)
+        self.parameters: dict[str, Any] = {}
+        for opening in self._bag.openings:
+            if opening.topic == self.topics.get(SETTINGS_TOPIC):
+                self._on_settings(deserialised(opening))
+        first = {opening.topic: opening for opening in reversed(self._bag.openings)}
+        if odometry := first.get(self.topics.get("odom", "")):
+            with suppress(InputError):
+                self._clock.on_odometry(seconds(deserialised(odometry).header), odometry.time)
         self._inputs: deque[_Held] = deque(maxlen=MOST_INPUTS)
         if "camera_info" in self.topics:  # some bags hold it only once, after the first frames
             calibration = deserialised(first[self.topics["camera_info"]])
@@ -64,28 +54,25 @@ class BagScript:
             else:
                 del self.topics["camera_info"]
         self.notes = [f"Read {name} from {topic}." for name, topic in self.topics.items()]
-        self._frames: dict[float, Any] = {}
+        self._frames: dict[float, Frame] = {}
         self._latest: dict[str, float] = {}
         self._lost = self._damaged = 0
 
     def cues(self) -> Iterator[Cue]:
         """At each of the planner's recorded steps, or else at each frame."""
-        names = {topic: name for name, topic in self.topics.items()}
         trigger = STEPS_TOPIC if STEPS_TOPIC in self.topics else "image"
         due: deque[_Held] = deque()
-        for raw in read_messages(self._bags):
-            if (held := self._decoded(names.get(raw.topic), raw)) is None:
-                continue
+        for held in self._messages():
             if held.name == trigger:
                 due.append(held)
             elif held.name == "image":
-                self._frames[seconds(held.message.header)] = held.message
+                self._frames[held.stamp] = held.message
                 if len(self._frames) > MOST_FRAMES:
                     del self._frames[next(iter(self._frames))]
             else:
                 self._inputs.append(held)
             if held.name in (*STAMPED, "image"):
-                self._latest[held.name] = seconds(held.message.header)
+                self._latest[held.name] = held.stamp
             while due and (
                 self._has_all_for(due[0])
                 or held.time - due[0].time > LOOK_AHEAD
@@ -94,29 +81,64 @@ class BagScript:
                 yield from self._cue(due.popleft())
         for held in due:
             yield from self._cue(held)
+        self.notes += self._clock.notes
         if self._damaged:
             self.notes.append(f"Skipped {self._damaged} damaged message(s).")
+        if self._decoder.undecoded:
+            self.notes.append(f"Skipped {self._decoder.undecoded} frame(s): {UNDECODED}.")
         if self._lost:
             self.notes.append(f"The bag lacks {self._lost} frame(s) that the planner used.")
 
-    def _decoded(self, name: str | None, raw: BagMessage) -> _Held | None:
+    def _on_settings(self, announcement: Any) -> None:
+        """Keeps those that the planner began with. Only its speed limit can change in one drive."""
+        later = json.loads(announcement.data)["parameters"]
+        self.parameters = self.parameters or later
+        changed = {name for name in later if self.parameters.get(name) != later[name]}
+        if changed := changed - {SPEED_LIMIT}:
+            raise InputError(
+                f"these bags hold drives that differ in {', '.join(sorted(changed))}. "
+                "Replay each drive's own folder."
+            )
+
+    def _messages(self) -> Iterator[_Held]:
+        names = {topic: name for name, topic in self.topics.items()}
+        for raw in self._bag.messages():
+            if name := names.get(raw.topic):
+                yield from self._decoded(name, raw)
+        yield from map(self._held_frame, self._decoder.finish())
+
+    def _decoded(self, name: str, raw: BagMessage) -> Iterator[_Held]:
         try:
-            message = deserialised(raw) if name else None
+            message = deserialised(raw)
         except InputError:
             self._damaged += 1
-            return None
-        if name == STEPS_TOPIC and message:
+            return
+        if name == "image":
+            yield from map(self._held_frame, self._decoder.decode(message, raw.time))
+            return
+        stamp = seconds(message.header) if name in STAMPED else 0.0
+        if name == "odom":
+            self._clock.on_odometry(stamp, raw.time)
+        elif name == SETTINGS_TOPIC:
+            self._on_settings(message)
+        elif name == STEPS_TOPIC:
             try:
                 message = Step.from_json(message.data)
             except (ValueError, KeyError, TypeError) as error:
-                raise InputError(f"{self._bags[0]} cannot be replayed: {error}") from error
-        return _Held(raw.time, name, message) if name else None
+                raise InputError(f"{self._bag.name} cannot be replayed: {error}") from error
+        yield _Held(raw.time, name, message, stamp)
+
+    def _held_frame(self, frame: Frame) -> _Held:
+        stamp = seconds(frame.header)
+        if STEPS_TOPIC not in self.topics:  # steps name their frames by the stamps that they bore
+            stamp = self._clock.corrected(stamp, frame.time)
+        return _Held(frame.time, "image", frame, stamp)
 
     def _has_all_for(self, trigger: _Held) -> bool:
         if trigger.name == STEPS_TOPIC:
             needed = {**trigger.message.heard, "image": trigger.message.stamp}
         else:
-            needed = dict.fromkeys(MOTION, seconds(trigger.message.header))
+            needed = dict.fromkeys(MOTION, trigger.stamp)
         recorded = needed.keys() & self.topics.keys()
         return all(self._latest.get(name, -math.inf) >= needed[name] for name in recorded)
 
@@ -127,14 +149,14 @@ class BagScript:
             if (image := self._frames.get(step.stamp)) is None:
                 self._lost += 1
                 return
-        stamp = seconds(image.header) or trigger.time
+        stamp = (step.stamp if step else trigger.stamp) or trigger.time
         heard = step.heard if step else dict.fromkeys(MOTION, stamp)
 
         def was_known(held: _Held) -> bool:
             if held.time < trigger.time - LOOK_AHEAD:
                 return True
-            if held.name in (STAMPED if step else heard) and seconds(held.message.header):
-                return seconds(held.message.header) <= heard.get(held.name, -math.inf)
+            if held.name in (STAMPED if step else heard) and held.stamp:
+                return held.stamp <= heard.get(held.name, -math.inf)
             unheard = step and held.name in STAMPED and held.name not in heard
             return not unheard and held.time <= trigger.time
 
@@ -145,4 +167,4 @@ class BagScript:
             else:
                 waiting.append(held)
         self._inputs = waiting
-        yield Cue(stamp, partial(rgb_of, image), known, step, image.header.frame_id)
+        yield Cue(stamp, image.rgb, known, step, image.header.frame_id)

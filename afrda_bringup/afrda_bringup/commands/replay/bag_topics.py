@@ -1,11 +1,12 @@
 """Which of a bag's topics play the planner's inputs."""
 
 import itertools
-from pathlib import Path
 
 from afrda_segmentation import InputError
 from afrda_segmentation.model_folder import SETTINGS_TOPIC as SEGMENTATION_SETTINGS
-from afrda_segmentation.recordings.bags import IMAGE_TYPES, camera_topics, only_camera_topic
+from afrda_segmentation.recordings.bag_files import Bag
+from afrda_segmentation.recordings.cameras import camera_topic
+from afrda_segmentation.recordings.messages import type_of
 from povnav_planner.inputs import TWISTS
 from povnav_planner.steps import SETTINGS_TOPIC, STEPS_TOPIC
 
@@ -42,12 +43,9 @@ def _nearest(candidates: list[str], image: str) -> list[str]:
     return [one for one, depth in zip(candidates, shared, strict=True) if depth == max(shared)]
 
 
-def choose_topics(
-    bags: list[Path], types: dict[str, str], named: dict[str, str | None]
-) -> dict[str, str]:
-    wanted = named["image"] or only_camera_topic(bags)
-    if not (image := _spelt_as_in_bag(wanted, types, IMAGE_TYPES)):
-        raise InputError(f"{bags[0]} has no image topic {wanted}. {camera_topics(bags)[1]}")
+def choose_topics(bag: Bag, named: dict[str, str | None]) -> dict[str, str]:
+    image = camera_topic(bag, named["image"])
+    types = {first.topic: type_of(first) for first in bag.openings}
     chosen = {"image": image}
     for name, (allowed, endings) in INPUTS.items():
         option = f"--{name.replace('_', '-')}"
@@ -55,7 +53,7 @@ def choose_topics(
         choices = "".join(f"\n  {option} {topic}" for topic in fitting)
         if given := named.get(name):
             if not (topic := _spelt_as_in_bag(given, types, allowed)):
-                raise InputError(f"{bags[0]} has no {allowed[0]} topic {given}.{choices}")
+                raise InputError(f"{bag.name} has no {allowed[0]} topic {given}.{choices}")
             chosen[name] = topic
             continue
         if name == "imu" and not any(topic.endswith(STEPS_TOPIC) for topic in types):
@@ -63,7 +61,7 @@ def choose_topics(
         ranked = ([topic for topic in fitting if topic.endswith(end)] for end in endings)
         best = _nearest(next(filter(None, ranked), []), image)
         if len(best) > 1 and name in named:
-            raise InputError(f"cannot tell which topic of {bags[0]} is {name}.{choices}")
+            raise InputError(f"cannot tell which topic of {bag.name} is {name}.{choices}")
         if best:
             chosen[name] = best[0]
     return chosen

@@ -23,7 +23,7 @@ def replay(
     odom: TopicOption = None,
     imu: TopicOption = None,
     fov: Annotated[float, Option(min=20, max=150, help="Degrees across, if uncalibrated.")] = 69,
-    fps: Annotated[float, Option(min=0.01, max=1000, help="For a folder of images.")] = 10,
+    fps: Annotated[float, Option(min=0.01, max=1000, help="For frames without times.")] = 10,
 ) -> None:
     """Run the model and the planner over a recording, and write a video and the commands."""
     from afrda_bringup.commands.replay import outputs
@@ -40,12 +40,14 @@ def replay(
     found = find_recording(recording, topic or camera_info or odom or imu)
     named = {"image": topic, "camera_info": camera_info, "odom": odom, "imu": imu}
     script: Script = BagScript(found.bags, named) if found.bags else FramesOnly(found, fps)
+    if found.bags and (others := found.videos + found.images):
+        found.notes.append(f"Left out {len(others)} video(s) and image(s), since there are bags.")
     if "dry_run" in script.parameters:  # a fact of the recorded drive, which no file can change
         planning.pop("dry_run", None)
     player = Player(segmenter, script.topics, script.parameters | planning, seeing | planning, fov)
     played = ((cue, player.play(cue)) for cue in progress(script.cues(), "Replaying"))
     with new_folder(out.absolute()) as folder:
         summary = outputs.write_outputs(played, segmenter.manifest, folder)
-        notes = "\n".join([*script.notes, *player.notes, *summary])
+        notes = "\n".join([*found.notes, *script.notes, *player.notes, *summary])
         (folder / outputs.NOTES_FILE).write_text(f"{notes}\n", encoding="utf-8")
     print(f"{notes}\nSee {out / outputs.VIDEO_FILE} and {out / outputs.TABLE_FILE}")

@@ -4,13 +4,15 @@ import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 
 from afrda_segmentation import InputError
 from afrda_segmentation.images import read_rgb
-from afrda_segmentation.recordings import Recording, frame_rate, video_frames
+from afrda_segmentation.recordings import Recording
+from afrda_segmentation.recordings.videos import video_frames
 from povnav_planner.steps import Step
 
 
@@ -37,20 +39,29 @@ class FramesOnly:
         self.topics: dict[str, str] = {}
         self.parameters: dict[str, Any] = {}
         self.notes = []
+        self._due = 0.0  # when the frame after the latest would come
         if recording.images:
             self.notes.append(f"Assumed {frames_a_second:g} images a second (--fps).")
 
     def cues(self) -> Iterator[Cue]:
-        stamp = 0.0
         for video in self._recording.videos:
-            rate = frame_rate(video)
             try:
-                for rgb in video_frames(video):
-                    yield Cue(stamp, rgb.view)
-                    stamp += 1 / (rate if rate > 0 else self._rate)
+                yield from self._filmed(video)
             except InputError as error:
                 if len(self._recording.videos) + len(self._recording.images) == 1:
                     raise
                 self.notes.append(f"Skipped: {error}.")
-        for then, image in zip(itertools.count(stamp, 1 / self._rate), self._recording.images):
+        for then, image in zip(itertools.count(self._due, 1 / self._rate), self._recording.images):
             yield Cue(then, partial(read_rgb, image))
+
+    def _filmed(self, video: Path) -> Iterator[Cue]:
+        """Each file goes on from where the last one ended."""
+        start, latest = self._due, None
+        untimed = f"Assumed {self._rate:g} frames a second in {video.name} (--fps)."
+        for time, rgb in video_frames(video):
+            if time is None and untimed not in self.notes:
+                self.notes.append(untimed)
+            stamp = self._due if time is None else start + time
+            self._due = stamp + (1 / self._rate if latest is None else abs(stamp - latest))
+            latest = stamp
+            yield Cue(stamp, rgb.view)
