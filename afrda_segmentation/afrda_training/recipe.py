@@ -23,6 +23,7 @@ DatasetFormat = Literal[
     "pascal",
     "coco",
     "rendered",
+    "export",
 ]
 Side = Annotated[int, Field(ge=64, le=8192)]
 ViewSide = Annotated[Side, Field(multiple_of=64)]

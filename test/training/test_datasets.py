@@ -6,11 +6,13 @@ import pytest
 from PIL import Image
 
 from afrda_segmentation import InputError
+from afrda_segmentation.images import write_image
 from afrda_training.datasets import rugd, ycor
 from afrda_training.datasets.labelled import IGNORED
-from afrda_training.datasets.sources import CheckedSource, open_source
+from afrda_training.datasets.sources import CheckedSource, format_of, open_source
 from afrda_training.datasets.target import target_frames
 from afrda_training.recipe import Source, Target
+from support import native
 
 CLASSES = """\
 classes:
@@ -82,6 +84,47 @@ def test_a_bad_mask_is_named_before_training(tmp_path, mask, complaint):
         Image.fromarray(mask).save(path, "PNG")
     with pytest.raises(InputError, match=complaint):
         CheckedSource.of(open_source(Source(root=tmp_path)), 1)
+
+
+@pytest.mark.parametrize(("other", "lacking"), [(0, "tree"), (1, "path")])
+def test_black_and_white_masks_are_refused_unless_partial(tmp_path, other, lacking):
+    Image.fromarray(np.where(LABELS, 255, other).astype(np.uint8)).save(
+        own_dataset(tmp_path, "indices"), "PNG"
+    )
+    with pytest.raises(InputError, match=f"no pixel is labelled {lacking} .* 255 is ignored"):
+        open_source(Source(root=tmp_path))
+    assert len(list(target_frames(Target(path="."), tmp_path))) == 1
+    assert open_source(Source(root=tmp_path, unlabelled=["not_ground"]))
+    (tmp_path / "previews").mkdir()
+    assert open_source(Source(root=tmp_path))
+    (tmp_path / "previews").rmdir()
+    (tmp_path / "classes.yaml").write_text(f"{CLASSES}masks: indices\npartial: true")
+    assert open_source(Source(root=tmp_path))
+
+
+def test_each_blocking_class_needs_a_pixel_in_some_split(tmp_path):
+    with_rock = CLASSES.replace("navigable", "  - {name: rock, colour: [9, 9, 9]}\nnavigable")
+    (tmp_path / "classes.yaml").write_text(f"{with_rock}masks: indices")
+    for split in ("train", "val"):
+        for folder in ("images", "masks"):
+            write_image(tmp_path / split / folder / "a.png", LABELS)
+    with pytest.raises(InputError, match="no pixel is labelled rock"):
+        open_source(Source(root=tmp_path, split="val"))
+    write_image(tmp_path / "train/masks/a.png", LABELS.clip(max=2))
+    assert open_source(Source(root=tmp_path, split="val"))
+
+
+def test_gta_is_told_by_its_labels_and_its_bad_frames_are_left_out(tmp_path, capsys):
+    native.gta(tmp_path)
+    for name in ("15188", "17705"):
+        (tmp_path / f"images/{name}.png").touch()
+    assert len(CheckedSource.of(open_source(Source(root=tmp_path)), 1).frames) == 3
+    said = capsys.readouterr().err
+    assert "gta format" in said and "15188.png and 17705.png" in said
+    for name in native.NAMES:
+        write_image(tmp_path / f"labels/{name}.png", native.labels(1, 7).astype(np.uint8))
+    with pytest.raises(InputError, match="no known dataset"):
+        format_of(tmp_path)
 
 
 def test_a_truncated_photograph_is_named_before_training(tmp_path):

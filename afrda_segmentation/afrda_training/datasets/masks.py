@@ -1,11 +1,12 @@
 """A user's own frames: images/, masks/ and classes.yaml."""
 
+import itertools
 import unicodedata
 from functools import partial
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from afrda_segmentation import InputError
 from afrda_segmentation.images import find_images
@@ -20,12 +21,14 @@ from afrda_training.datasets.labelled import (
 )
 
 CLASS_FILE = "classes.yaml"
+PREVIEWS = "previews"  # which 'afrda label' draws. Its labels are partial.
 
 
 class ClassFile(ClassSet):
     format_version: Literal[1] = 1
     masks: Literal["indices", "colours"]
     ignored_colour: tuple[Byte, Byte, Byte] | None = None
+    partial: bool = Field(default=False, exclude=True)
 
     @model_validator(mode="after")
     def _colours_tell_classes_apart(self) -> Self:
@@ -36,8 +39,13 @@ class ClassFile(ClassSet):
         return self
 
 
+def _mask_folders(root: Path) -> list[Path]:
+    return [folder for folder in (root / "masks", *root.glob("*/masks")) if folder.is_dir()]
+
+
 def is_at(root: Path) -> bool:
-    return (root / CLASS_FILE).is_file()
+    has_images = (root / "images").is_dir() or any(root.glob("*/images"))
+    return (root / CLASS_FILE).is_file() and has_images and bool(_mask_folders(root))
 
 
 def by_name(folder: Path) -> dict[str, Path]:
@@ -63,8 +71,14 @@ def open_split(root: Path, split: str) -> LabelledFrames:
     pairs = [(image, masks[name]) for name, image in images.items()]
     if described.masks == "indices":
         ids = {index: index for index in (*range(len(classes.classes)), IGNORED)}
-        return LabelledFrames(classes, pairs, partial(labels_by_id, class_of_id=ids))
-    colours = {entry.colour: index for index, entry in enumerate(classes.classes)}
-    if described.ignored_colour:
-        colours[described.ignored_colour] = IGNORED
-    return LabelledFrames(classes, pairs, partial(labels_by_colour, class_of_colour=colours))
+        read = partial(labels_by_id, class_of_id=ids)
+    else:
+        colours = {entry.colour: index for index, entry in enumerate(classes.classes)}
+        if described.ignored_colour:
+            colours[described.ignored_colour] = IGNORED
+        read = partial(labels_by_colour, class_of_colour=colours)
+    if described.partial or (folder / PREVIEWS).is_dir():
+        return LabelledFrames(classes, pairs, read)
+    others = [find_images(one) for one in _mask_folders(root) if one.parent != folder]
+    every_mask = [*(mask for _, mask in pairs), *itertools.chain(*others)]
+    return LabelledFrames(classes, pairs, read, shows_both_sides=True, every_mask=every_mask)

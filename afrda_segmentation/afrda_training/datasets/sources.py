@@ -1,5 +1,6 @@
 """Opening labelled data in any of the known layouts."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,6 +15,7 @@ from afrda_segmentation.console import progress
 from afrda_training.datasets import (
     cityscapes,
     coco,
+    exports,
     gta,
     masks,
     pascal,
@@ -23,6 +25,7 @@ from afrda_training.datasets import (
     synthia,
     ycor,
 )
+from afrda_training.datasets.coverage import require_coverage
 from afrda_training.datasets.labelled import IGNORED, LabelledFrames, label_counts
 from afrda_training.recipe import DatasetFormat, Source
 from afrda_training.taxonomy import Taxonomy
@@ -38,6 +41,7 @@ READERS = {
     "coco": coco,
     "ycor": ycor,
     "rendered": rendered,
+    "export": exports,
 }
 
 
@@ -46,21 +50,32 @@ def format_of(root: Path) -> DatasetFormat:
         raise InputError(f"{root}: no such folder")
     for name, reader in READERS.items():
         if reader.is_at(root):
+            if reader not in (masks, exports):  # these name their own classes
+                print(f"Reading {root} in the {name} format.", file=sys.stderr)
             return cast(DatasetFormat, name)
     raise InputError(
         f"{root} is no known dataset. It should hold {rugd.FRAMES}/ (RUGD), "
-        f"*/{rellis.LABELS}/ (RELLIS-3D), SPLIT/*/{ycor.IMAGE_FILE} (YCOR) "
-        f"or {masks.CLASS_FILE} (your own images and masks). "
+        f"*/{rellis.LABELS}/ (RELLIS-3D), SPLIT/*/{ycor.IMAGE_FILE} (YCOR), "
+        f"images/, masks/ and {masks.CLASS_FILE} (your own), "
+        "or masks or COCO JSON as Roboflow, CVAT, Label Studio or labelme export them. "
         "docs/datasets.md has these layouts, and those of the papers' datasets."
     )
 
 
-def open_source(source: Source, data_root: Path = Path()) -> LabelledFrames:
-    root = data_root / source.root.expanduser()
+def listed_frames(source: Source, root: Path) -> LabelledFrames:
+    """Without a look at what the labels cover."""
     reader = READERS[format_of(root) if source.format == "auto" else source.format]
     frames: LabelledFrames = reader.open_split(root, source.split)
     if not len(frames):
         raise InputError(f"split '{source.split}' of {root} has no frames")
+    return frames
+
+
+def open_source(source: Source, data_root: Path = Path()) -> LabelledFrames:
+    root = data_root / source.root.expanduser()
+    frames = listed_frames(source, root)
+    if not (source.classes or source.unlabelled or source.taught):  # these speak of partial labels
+        require_coverage(frames, root)
     return frames
 
 

@@ -12,7 +12,7 @@ from afrda_segmentation.files import new_folder
 from afrda_segmentation.frame_check import thumbnail
 from afrda_segmentation.images import read_rgb, write_image
 from afrda_segmentation.recordings import read_recording
-from afrda_training.datasets.sources import READERS, open_source
+from afrda_training.datasets.sources import READERS, listed_frames
 from afrda_training.recipe import Source, Target
 
 VIEW_CHANGE = 0.2  # of the scene's own contrast
@@ -23,9 +23,9 @@ def target_frames(target: Target, data_root: Path) -> Iterator[np.ndarray]:
     """Of a labelled dataset, only the images are read."""
     assert target.path
     path = data_root / target.path.expanduser()
-    is_dataset = any(reader.is_at(path) for name, reader in READERS.items() if name != "ycor")
-    if target.split or is_dataset:
-        frames = open_source(Source(root=path, split=target.split or "train"))
+    listed = (reader for name, reader in READERS.items() if name not in ("ycor", "export"))
+    if target.split or any(reader.is_at(path) for reader in listed):
+        frames = listed_frames(Source(root=path, split=target.split or "train"), path)
         return (read_rgb(image) for image, _ in frames.pairs)
     return read_recording(path, target.topic)
 
