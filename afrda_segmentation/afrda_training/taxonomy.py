@@ -40,7 +40,7 @@ class Taxonomy:
     @property
     def is_ground(self) -> np.ndarray:
         """For each label, whether all that it may be is navigable."""
-        return ~self.members[:, ~self._navigable].any(axis=1)
+        return np.asarray(~self.members[:, ~self._navigable].any(axis=1))
 
     @property
     def sides(self) -> np.ndarray:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from afrda_segmentation import InputError
 from afrda_segmentation.model_folder import SHIPPED_MODEL
 from afrda_segmentation.settings import read_yaml
-from afrda_training.recipe import SHIPPED_RECIPES, read_recipe
+from afrda_training.recipe import SHIPPED_RECIPES, Recipe, read_recipe
 from afrda_training.run_folder import FREE_TO_CHANGE
 from support.toy import RECIPE
 
@@ -44,10 +44,9 @@ def test_an_exponent_without_a_point_is_a_number(tmp_path):
 def test_a_shipped_model_records_its_shipped_recipe(model, name):
     recipe = read_recipe(Path(name))
     provenance = read_yaml(SHIPPED_MODEL.with_name(model) / "model.yaml")["provenance"]
-    expected = json.loads(re.sub(r'"[^"]*/', '"', recipe.model_dump_json()))  # less the folders
-    for key in FREE_TO_CHANGE:
-        expected[key] = provenance["recipe"][key]
-    assert provenance["recipe"] == expected and provenance["steps"] == recipe.steps
+    expected = re.sub(r'"[^"]*/', '"', recipe.model_dump_json(exclude=FREE_TO_CHANGE))  # no folders
+    recorded = Recipe.model_validate(provenance["recipe"]).model_dump_json(exclude=FREE_TO_CHANGE)
+    assert json.loads(recorded) == json.loads(expected) and provenance["steps"] == recipe.steps
 
 
 OLDER = """\

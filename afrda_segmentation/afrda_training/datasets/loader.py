@@ -113,7 +113,7 @@ class TargetViews(Dataset[View]):
     def __getitem__(self, key: int) -> View:
         recipe = self._recipe
         with _seeded(recipe.seed, key, 1) as rng:
-            rgb = read_rgb(self._frames[rng.integers(len(self._frames))])
+            rgb = read_rgb(self._frames[int(rng.integers(len(self._frames)))])
             if recipe.crops:
                 rgb = resize_for_network(rgb, *recipe.network.frame_size)
             inside = cv2.resize(self._inside, rgb.shape[1::-1], interpolation=cv2.INTER_NEAREST)

@@ -38,7 +38,7 @@ def _pictures_in(folders: list[Path], data_root: Path) -> list[Path]:
 def _shrunk(picture: np.ndarray) -> np.ndarray:
     scale = min(LONGEST_SIDE / max(picture.shape[:2]), 1)
     size = np.ceil(np.multiply(picture.shape[1::-1], scale)).astype(int)
-    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+    return cv2.resize(picture, size.tolist(), interpolation=cv2.INTER_AREA)
 
 
 class Paster:

@@ -29,7 +29,8 @@ def placed(rgba: np.ndarray, size: float, degrees: float) -> np.ndarray:
     """Turned, and scaled to the area of a square of this size."""
     scale = size / math.sqrt(rgba.shape[0] * rgba.shape[1])
     shape = np.ceil(np.multiply(rgba.shape[1::-1], scale)).astype(int)
-    rgba = cv2.resize(rgba, shape, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+    interpolation = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    rgba = cv2.resize(rgba, shape.tolist(), interpolation=interpolation)
     turn = cv2.getRotationMatrix2D(((shape - 1) / 2).tolist(), degrees, 1)
     bounds = np.ceil(np.abs(turn[:, :2]) @ shape).astype(int)
     turn[:, 2] += (bounds - shape) / 2
@@ -91,13 +92,15 @@ def _surface(
     colour = colours[rng.choice(4, p=(0.35, 0.25, 0.25, 0.15))] * rng.uniform(0.9, 1.1, 3)
     colour = (colour * rng.uniform(0.6, 1.15)).astype(np.float32)
     if textures and rng.random() < 0.5:
-        texture = np.rot90(textures[rng.integers(len(textures))], rng.integers(4))
+        texture = np.rot90(textures[int(rng.integers(len(textures)))], int(rng.integers(4)))
         scale = min(log_uniform(rng, 1, 4), *np.divide(texture.shape[:2], shape))
         rows, columns = np.maximum(np.multiply(shape, scale).astype(int), 1)
         top, left = rng.integers(0, np.subtract(texture.shape[:2], (rows, columns)), endpoint=True)
         cut = np.ascontiguousarray(texture[top : top + rows, left : left + columns])
         cut = cv2.resize(cut, shape[::-1]).astype(np.float32) + 1
-        return cut if rng.random() < 0.4 else cut * (colour / np.float32(cv2.mean(cut)[:3]))
+        return (
+            cut if rng.random() < 0.4 else cut * (colour / np.array(cv2.mean(cut)[:3], np.float32))
+        )
     fibre = log_uniform(rng, 0.8, 8)
     grain = smooth_noise(rng, shape, (fibre, fibre * log_uniform(rng, 0.7, 8)))
     if rng.random() < 0.3:
@@ -130,7 +133,7 @@ def flat_patch(size: float, rng: Generator) -> np.ndarray:
     stretch = math.sqrt(rng.uniform(2, 8))
     shape = max(round(size / stretch), 4), max(round(size * stretch), 4)
     down, across = (np.linspace(-1, 1, side, dtype=np.float32) ** 2 for side in shape)
-    rim = sum(smooth_noise(rng, shape, np.divide(shape, n)) / n for n in (3, 7, 16))
+    rim = sum(smooth_noise(rng, shape, np.divide(shape, n).tolist()) / n for n in (3, 7, 16))
     inside = 1 - down[:, None] - across
     return np.minimum(inside - 0.3 + rng.uniform(0.3, 0.9) * rim, inside - 0.05)
 
@@ -142,7 +145,7 @@ def shadow(size: float, rng: Generator) -> np.ndarray:
             patch, 0.2 + 0.3 * smooth_noise(rng, patch.shape, (2, rng.uniform(3, 9)))
         )
     opacity = rng.uniform(0.2, 0.65) * (patch / rng.uniform(0.05, 0.4)).clip(0, 1)
-    return _rgba(np.broadcast_to(np.float32([0, 4, 16]), (*patch.shape, 3)), opacity)
+    return _rgba(np.broadcast_to(np.array([0, 4, 16], np.float32), (*patch.shape, 3)), opacity)
 
 
 def puddle(
@@ -150,7 +153,8 @@ def puddle(
 ) -> np.ndarray:
     """Muddy water that reflects `mirrored` and the sky, in a rim of wet ground."""
     shape = patch.shape
-    sky = rng.uniform(130, 250) * np.float32([1 - (blue := rng.uniform(0, 0.4)), 1 - blue / 2, 1])
+    brightness, blue = rng.uniform(130, 250), rng.uniform(0, 0.4)
+    sky = brightness * np.array([1 - blue, 1 - blue / 2, 1], np.float32)
     treeline = smooth_noise(rng, shape, (3 * shape[0], log_uniform(rng, 5, 60)))
     open_sky = 3 * (np.linspace(-1, 1, shape[0])[:, None] + rng.normal(0, 1) + treeline / 2)
     open_sky = open_sky.clip(0, 1)[..., None].astype(np.float32)
