@@ -40,6 +40,14 @@ def test_frames_keep_their_own_times(tmp_path, suffix, capsys):
     assert not capsys.readouterr().err
 
 
+@pytest.mark.parametrize(("name", "codec"), [("a.avi", "libx264"), ("a.wmv", "wmv2")])
+def test_a_time_lapse_in_an_older_container_is_sound_and_in_step(tmp_path, name, codec, capsys):
+    pattern = "-f", "lavfi", "-i", "testsrc=d=6:r=1:s=64x48"
+    subprocess.run(["ffmpeg", "-v", "error", *pattern, "-c:v", codec, tmp_path / name], check=True)
+    assert [cue.stamp for cue in FramesOnly(find_recording(tmp_path), 10).cues()] == [*range(6)]
+    assert not capsys.readouterr().err
+
+
 def test_a_bare_stream_plays_at_the_given_rate(tmp_path):
     script = FramesOnly(find_recording(write_film(tmp_path / "a.h264", TENTHS[:3])), 2)
     assert played(script) == [(0, 0), (0.5, 1), (1, 2)] and "--fps" in script.notes[0]

@@ -41,7 +41,6 @@ def test_no_node_is_bridged_to_the_truth():
     assert "/truth" not in stack.server.TOPIC_TABLE.read_text()
 
 
-@pytest.mark.flaky(reruns=2, only_rerun="TimeoutError")  # a new server may hang
 def test_the_husky_turns_as_commanded_and_a_collision_is_counted(tmp_path):
     tree = Obstacle(Kind.TREE, 1.5 * math.cos(0.5), 1.5 * math.sin(0.5), 0.3)
     forest = Forest(0, (5, 0), generate_forest(0).trail, Obstacles([tree]))

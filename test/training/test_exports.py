@@ -50,7 +50,10 @@ def paletted(labels):
 
 def coco_file(name, rock=(ROCK,), heading=()):
     return {
-        "images": [{"id": 7, "file_name": name, "width": 32, "height": 24}],
+        "images": [
+            {"id": 7, "file_name": name, "width": 32, "height": 24},
+            {"id": 8, "file_name": "unlabelled.jpg", "width": None, "height": None},
+        ],
         "categories": [
             *heading,
             *({"id": at, "name": NAMES[at], "supercategory": "walks"} for at in (1, 2)),
@@ -171,8 +174,9 @@ def test_a_name_that_is_not_plainly_ground_needs_the_users_word(tmp_path, name):
     source = Source(root=write(tmp_path, EXPORTS["labelme voc"] | listing))
     with pytest.raises(InputError, match="navigable: "):
         open_source(source)
-    write(tmp_path, {"classes.yaml": f"navigable: [{name}]\nignored: [background]"})
-    assert (open_source(source)[0][1] == np.uint8([IGNORED, 0, 1])[SCENE]).all()
+    for ignoring in ("ignored: [background]", "ignored_colour: [0, 0, 0]"):
+        write(tmp_path, {"classes.yaml": f"navigable: [{name}]\n{ignoring}"})
+        assert (open_source(source)[0][1] == np.uint8([IGNORED, 0, 1])[SCENE]).all()
 
 
 @pytest.mark.parametrize(

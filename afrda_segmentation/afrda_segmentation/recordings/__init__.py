@@ -38,7 +38,7 @@ def _without_by_products(files: list[Path]) -> list[Path]:
         for file in files
         if (file.parent not in drawn or is_bag(file))
         and file.name != BAG_METADATA
-        and not (file.suffix == PACKED and file.with_suffix("") in present)
+        and not (file.suffix in PACKED and file.with_suffix("") in present)
     ]
 
 

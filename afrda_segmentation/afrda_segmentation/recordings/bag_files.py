@@ -30,7 +30,7 @@ from afrda_segmentation.errors import InputError, warn
 MAX_RECORD_BYTES = 1 << 30
 ROS1_MAGIC = b"#ROSBAG V2.0\n"
 ROS1_MESSAGE, ROS1_CHUNK, ROS1_CHUNK_INFO, ROS1_CONNECTION = b"\x02", b"\x05", b"\x06", b"\x07"
-PACKED = ".zstd"  # rosbag2's compression of each file as a whole
+PACKED = (".zstd", ".zst")  # a file compressed as a whole, by rosbag2 or by hand
 ROS1_DECOMPRESSORS = {b"none": bytes, b"bz2": bz2.decompress, b"lz4": lz4.frame.decompress}
 DAMAGE = (
     *(McapError, sqlite3.DatabaseError, zstandard.ZstdError, struct.error),
@@ -174,7 +174,7 @@ READERS: dict[str, tuple[Reader, Reader]] = {
 
 
 def _format_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(PACKED)).suffix
+    return Path(path.stem if path.suffix.lower() in PACKED else path).suffix.lower()
 
 
 def is_bag(path: Path) -> bool:
@@ -217,7 +217,7 @@ class Bag:
 
     def _unpacked(self, path: Path) -> Path:
         """SQLite needs a real file, and so does looking things up in an index."""
-        if path.suffix.lower() != PACKED:
+        if path.suffix.lower() not in PACKED:
             return path
         scratch = tempfile.mkdtemp(prefix="afrda_bag_")
         weakref.finalize(self, shutil.rmtree, scratch)

@@ -1,8 +1,9 @@
 """A video file's frames, each at its own time."""
 
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
@@ -28,11 +29,21 @@ def upright_rgb(picture: av.VideoFrame) -> np.ndarray:
     return np.ascontiguousarray(np.rot90(rgb, round(picture.rotation / 90)))
 
 
+def _decoded(stream: av.VideoStream, packet: Any, slots: deque[int]) -> list[av.VideoFrame]:
+    """AVI has times only for decoding, so reordered pictures take those `slots` in turn."""
+    pictures = stream.decode(packet)
+    if stream.container.format.name == "avi":
+        slots.extend([packet.dts] if packet.size else [])
+        for picture in pictures:
+            picture.pts = slots.popleft() if slots else None
+    return pictures
+
+
 def _pictures(file: InputContainer, path: Path) -> Iterator[av.VideoFrame]:
     if not isinstance(stream := file.streams.best("video"), av.VideoStream):
         raise InputError(f"{path} holds no video")
     require_within_limit(stream.width, stream.height, path)
-    count, faults, end = 0, 0, 0.0
+    count, faults, end, slots = 0, 0, 0.0, deque[int]()
     try:
         for packet in file.demux():  # of every stream, since the sound may outlast the pictures
             if packet.pts is not None and packet.time_base:
@@ -40,7 +51,7 @@ def _pictures(file: InputContainer, path: Path) -> Iterator[av.VideoFrame]:
             if packet.stream is not stream:
                 continue
             try:
-                pictures = stream.decode(packet)
+                pictures = _decoded(stream, packet, slots)
             except av.InvalidDataError:
                 faults += 1
                 continue
@@ -51,7 +62,8 @@ def _pictures(file: InputContainer, path: Path) -> Iterator[av.VideoFrame]:
         faults += 1
     if not count:
         raise InputError(f"{path} is damaged: none of its frames decodes")
-    if end and end < (file.duration or 0) / av.time_base - SLACK:
+    last_frame = 1 / stream.guessed_rate if stream.guessed_rate else 0
+    if end and end + last_frame + SLACK < (file.duration or 0) / av.time_base:
         warn(f"{path} is cut short or damaged after frame {count}")
     elif faults:
         warn(f"{path} is cut short or damaged, in {faults} frame(s)")

@@ -9,7 +9,7 @@ from pydantic import Field
 from afrda_segmentation import InputError
 from afrda_segmentation.model_folder import SemanticClass
 from afrda_segmentation.settings import Settings, read_settings, validated
-from afrda_training.datasets.exports.export import VOID, class_name
+from afrda_training.datasets.exports.export import BACKGROUND, VOID, class_name
 from afrda_training.datasets.labelled import ClassSet, Colour, colour_of
 from afrda_training.datasets.masks import CLASS_FILE
 
@@ -44,6 +44,8 @@ def chosen_classes(exported: list[str], choices: Choices, root: Path) -> ClassSe
     ignored, navigable = (
         [*map(class_name, one or ())] for one in (choices.ignored, choices.navigable)
     )
+    if choices.ignored_colour and BACKGROUND in {*exported} - {*colours}:
+        ignored.append(BACKGROUND)
     if unknown := sorted({*colours, *ignored, *navigable} - {*exported}):
         known = [*dict.fromkeys(exported)]
         raise InputError(f"{root / CLASS_FILE} names {unknown}, but the export has {known}")

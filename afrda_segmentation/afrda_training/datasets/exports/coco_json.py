@@ -48,8 +48,8 @@ class _Annotation(Exported):
 class _Image(Exported):
     id: int | str
     file_name: str
-    width: PositiveInt
-    height: PositiveInt
+    width: PositiveInt | None  # Label Studio knows the size only of what has been labelled
+    height: PositiveInt | None
 
 
 class _Category(Exported):
@@ -88,6 +88,8 @@ def _entries(file: _File, path: Path, split: str, photographs: Photographs) -> I
         warn(f"left out {len(bare)} image(s) without labels in {path}, such as {bare[0]}")
     for number, image in enumerate(file.images):
         if image.id in drawn:
+            if not (image.height and image.width):
+                raise InputError(f"{path} gives no size for '{image.file_name}'")
             read = partial(regions.painted, drawn[image.id], (image.height, image.width), path)
             photograph = photographs.find(image.file_name, path, split)
             yield Entry(photograph, path / str(number), read, split)
