@@ -11,7 +11,6 @@ import pytest
 from gz.msgs11.twist_pb2 import Twist
 
 from afrda_bringup import stack
-from afrda_bringup.commands.processes import Processes
 from afrda_segmentation.model_folder import write_manifest
 from afrda_simulation.flat.renderer import Renderer
 from afrda_simulation.flat.terrain import Terrain
@@ -45,11 +44,11 @@ def test_the_husky_turns_as_commanded_and_a_collision_is_counted(tmp_path):
     tree = Obstacle(Kind.TREE, 1.5 * math.cos(0.5), 1.5 * math.sin(0.5), 0.3)
     forest = Forest(0, (5, 0), generate_forest(0).trail, Obstacles([tree]))
     folder = tmp_path / "a <b> & c"
-    with Processes(tmp_path) as processes:
-        processes.start("gazebo", server_command(stack.husky_world(forest, folder)))
-        assert ElementTree.parse(folder / "forest.sdf").findtext(".//uri").startswith(str(folder))
-        gazebo, referee = Lockstep(), Referee(forest)
+    with contextlib.closing(Lockstep()) as gazebo:
         gazebo.watch_camera("/husky/camera/image")
+        gazebo.serve(server_command(stack.husky_world(forest, folder)))
+        assert ElementTree.parse(folder / "forest.sdf").findtext(".//uri").startswith(str(folder))
+        referee = Referee(forest)
         wheels = gazebo.node.advertise("/husky/cmd_vel", Twist)
 
         def hold(frames, linear=0.0, angular=0.0):
@@ -63,9 +62,10 @@ def test_the_husky_turns_as_commanded_and_a_collision_is_counted(tmp_path):
         hold(6)
         assert referee.latest_pose.yaw == pytest.approx(0.5, abs=0.06)
         assert referee.contacts == 0
-        hold(20, linear=1.0)
-        assert referee.contacts == 1
+        hold(14, linear=1.0)  # it touches in the 13th, and would slew round the trunk later
         assert math.hypot(*referee.latest_pose[:2]) == pytest.approx(1.2 - 0.495, abs=0.05)
+        hold(6, linear=1.0)
+        assert referee.contacts == 1
         referee.close()
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from afrda_simulation.forest import generate_forest
-from afrda_simulation.gazebo.server import SERVER_STARTS, isolate_simulation
+from afrda_simulation.gazebo.server import isolate_simulation
 from afrda_simulation.gazebo.survey import labelled_views
 from afrda_simulation.scenery.assets import Label
 from afrda_simulation.scenery.looks import Look
@@ -29,13 +29,7 @@ def render_forest(seed: int, look: Look, count: int, folder: Path) -> None:
     class_ids = np.array(
         [rendered.CLASSES.names.index(CLASS_OF_LABEL[label]) for label in Label], np.uint8
     )
-    for starts_left in reversed(range(SERVER_STARTS)):
-        try:
-            with tempfile.TemporaryDirectory() as scratch:
-                views = labelled_views(generate_forest(seed, look=look), count, Path(scratch))
-                for index, (rgb, labels) in enumerate(views):
-                    ycor.write_frame(folder / f"{seed}_{index:03d}", rgb, class_ids[labels])
-            return
-        except TimeoutError:
-            if not starts_left:
-                raise
+    with tempfile.TemporaryDirectory() as scratch:
+        views = labelled_views(generate_forest(seed, look=look), count, Path(scratch))
+        for index, (rgb, labels) in enumerate(views):
+            ycor.write_frame(folder / f"{seed}_{index:03d}", rgb, class_ids[labels])

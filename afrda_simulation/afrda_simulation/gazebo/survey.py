@@ -1,8 +1,8 @@
 """Labelled views of a forest from scattered camera poses, for training."""
 
 import math
-import subprocess
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -46,13 +46,11 @@ def labelled_views(
     colour = husky.camera_sensor("camera", RGB_TOPIC, husky.CAMERA, husky.pixel_noise())
     truth = husky.camera_sensor("segmentation", "/rig/truth", husky.CAMERA)
     rig = tag("model", tag("link", colour, truth, name_="link"), name_="rig", static=True)
-    command = server_command(write_world(forest, scratch, rig))
-    server = subprocess.Popen(command)
-    try:
-        gazebo, rng = Lockstep(), np.random.default_rng([forest.seed, 3])
+    rng = np.random.default_rng([forest.seed, 3])
+    with closing(Lockstep()) as gazebo:
         for topic in (RGB_TOPIC, LABEL_TOPIC):
             gazebo.watch_camera(topic)
-        gazebo.step()
+        gazebo.serve(server_command(write_world(forest, scratch, rig)))
         for _ in range(count):
             (x, y), yaw = _random_viewpoint(forest, rng)
             turn = Rotation.from_euler("xyz", [rng.normal(0, 0.03), rng.uniform(0.15, 0.45), yaw])
@@ -65,6 +63,3 @@ def labelled_views(
                 for frame in (frames[RGB_TOPIC], frames[LABEL_TOPIC])
             )
             yield rgb, labels[..., 0]
-    finally:
-        server.kill()
-        server.wait()
