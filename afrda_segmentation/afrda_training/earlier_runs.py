@@ -42,8 +42,7 @@ class Teacher:
 def open_teacher(folder: Path, device: torch.device) -> Predictor | ExportedPredictor:
     if is_model_folder(folder):
         return ExportedPredictor(folder)
-    checkpoint = Checkpoint.load(folder)
-    return Predictor(checkpoint, device, bf16=checkpoint.recipe.precision == "bf16")
+    return Predictor(Checkpoint.load(folder), device, teaching=True)
 
 
 @dataclass(frozen=True)

@@ -23,13 +23,20 @@ def unused_gpu_warning(cards: Path = NVIDIA_CARDS) -> str:
     )
 
 
+def has_bf16(device: torch.device) -> bool:
+    """Where it is emulated, bfloat16 is many times slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
 def start_accelerator(recipe: Recipe) -> Accelerator:
     if warning := unused_gpu_warning():
         print(warning, file=sys.stderr)
     cuda = torch.cuda.is_available()
     precision = "bf16" if recipe.precision == "bf16" else "no"
     if cuda and recipe.precision == "auto":
-        precision = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+        precision = "bf16" if has_bf16(torch.device("cuda")) else "fp16"
     group = InitProcessGroupKwargs(timeout=LONGEST_WAIT)
     sharing = DistributedDataParallelKwargs(find_unused_parameters=True)
     return Accelerator(cpu=not cuda, mixed_precision=precision, kwargs_handlers=[group, sharing])

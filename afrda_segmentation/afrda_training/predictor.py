@@ -9,12 +9,17 @@ from afrda_segmentation.images import resize_for_network
 from afrda_segmentation.segmentation import interpret
 from afrda_training.checkpoint import Checkpoint
 from afrda_training.export import Deployed, manifest_of
+from afrda_training.hardware import has_bf16
 from afrda_training.networks.afrda import Logits
 
 
 class Predictor:
-    def __init__(self, checkpoint: Checkpoint, device: torch.device, bf16: bool = False) -> None:
-        self.manifest, self._device, self._bf16 = manifest_of(checkpoint), device, bf16
+    def __init__(
+        self, checkpoint: Checkpoint, device: torch.device, teaching: bool = False
+    ) -> None:
+        """To teach, it runs as it was trained, which is faster."""
+        self.manifest, self._device, self._teaching = manifest_of(checkpoint), device, teaching
+        self._bf16 = teaching and checkpoint.recipe.precision == "bf16" and has_bf16(device)
         self.recipe = checkpoint.recipe
         self._window = checkpoint.recipe.network.input_size
         self._deployed = Deployed(checkpoint).to(device).eval()
@@ -22,6 +27,8 @@ class Predictor:
     @torch.no_grad()
     def probabilities(self, rgb: np.ndarray) -> np.ndarray:
         size = self.manifest.input_width, self.manifest.input_height
+        if self._teaching and (view := self.recipe.view_size) and rgb.shape[1] <= view[0]:
+            size = view  # enlarging it further would cost time and show nothing more
         with torch.autocast(self._device.type, torch.bfloat16, self._bf16):
             return self._deployed(self._input(rgb, size))[0].float().cpu().numpy()
 

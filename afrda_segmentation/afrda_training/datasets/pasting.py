@@ -19,8 +19,8 @@ from afrda_training.recipe import Pasting
 from afrda_training.taxonomy import GROUND, NOT, Taxonomy
 
 MOST_THINGS, MOST_SHADOWS = 3, 2
-SIZES, PUDDLE_SIZES = (0.045, 0.6), (0.07, 0.8)  # of the frame's height, for a thing at its foot
-CUTOUT_SHARE, PUDDLE_SHARE, LYING_SHARE = 0.6, 0.22, 0.4
+SIZES, PUDDLE_SIZES = (0.045, 0.6), (0.06, 0.6)  # of the frame's height, for a thing at its foot
+CUTOUT_SHARE, PUDDLE_SHARE, LYING_SHARE = 0.6, 0.25, 0.4
 LONGEST_SIDE = 384  # to which stored pictures shrink
 MARGIN = 2  # pixels
 FULL_WEIGHT_AREA, HEAVIEST = 0.03, 5.0  # of the frame; a smaller thing's pixels weigh more
@@ -85,19 +85,21 @@ class Paster:
             elif self._puddle is not None and rng.random() < PUDDLE_SHARE:
                 patch = pieces.flat_patch(scale * pieces.log_uniform(rng, *PUDDLE_SIZES), rng)
                 row += len(patch) // 2
-                mirrored = _mirrored(rgb, spots[0] // width, patch.shape, column, row)
-                label, piece = self._puddle, pieces.puddle(patch, mirrored, colour, rng)
+                under, mirrored = _under_and_mirrored(
+                    rgb, spots[0] // width, patch.shape, column, row
+                )
+                label, piece = self._puddle, pieces.puddle(patch, mirrored, under, rng)
             else:
                 label, piece = self._thing_of(scale * pieces.log_uniform(rng, *SIZES), colour, rng)
                 if rng.random() < 0.5:
                     shade = pieces.shadow(piece.shape[1] * rng.uniform(0.4, 0.8), rng)
                     rgb = paste(rgb, shade, column, row + len(shade) // 2)[0]
-            if lies_flat := label in (None, self._puddle):
+            if label in (None, self._puddle):
                 in_frame, in_piece = overlap(rgb.shape, piece.shape, column, row)
                 piece[in_piece][..., 3] *= self._is_ground[labels[in_frame]]
             rgb, covered = paste(rgb, piece, column, row)
             if label is not None and (area := np.count_nonzero(covered) / covered.size):
-                blocked = covered if lies_flat else _with_margin(covered, piece.shape[1])
+                blocked = _with_margin(covered, piece.shape[1])
                 labels[blocked & self._is_ground[labels]], labels[covered] = self._margin, label
                 weights[blocked] = np.clip(np.sqrt(FULL_WEIGHT_AREA / area), 1, HEAVIEST)
         return rgb, labels, weights
@@ -113,14 +115,14 @@ class Paster:
         return label, piece[:, ::-1] if rng.random() < 0.5 else piece
 
 
-def _mirrored(
+def _under_and_mirrored(
     rgb: np.ndarray, shore: int, shape: tuple[int, ...], column: int, row: int
-) -> np.ndarray:
-    """What still water would show in a piece with this foot: the scene above the ground's edge."""
-    shore = max(shore, len(rgb) // 4)
-    rows = shore - np.abs(np.arange(row + 1 - shape[0], row + 1) % (2 * shore) - shore)
+) -> list[np.ndarray]:
+    """What a piece with this foot covers, and what it would reflect from above the shore."""
+    shore, own = max(shore, len(rgb) // 4), np.arange(row + 1 - shape[0], row + 1)
     columns = (column - shape[1] // 2 + np.arange(shape[1])).clip(0, rgb.shape[1] - 1)
-    return rgb[rows][:, columns].astype(np.float32)
+    both = own.clip(0, len(rgb) - 1), shore - np.abs(own % (2 * shore) - shore)
+    return [rgb[rows][:, columns].astype(np.float32) for rows in both]
 
 
 def _with_margin(covered: np.ndarray, width: int) -> np.ndarray:

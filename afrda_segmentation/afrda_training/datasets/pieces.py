@@ -130,7 +130,7 @@ def made_up(
 
 def flat_patch(size: float, rng: Generator) -> np.ndarray:
     """Positive inside a ragged patch that lies on the ground, and so is foreshortened."""
-    stretch = math.sqrt(rng.uniform(2, 8))
+    stretch = math.sqrt(log_uniform(rng, 1.2, 12))
     shape = max(round(size / stretch), 4), max(round(size * stretch), 4)
     down, across = (np.linspace(-1, 1, side, dtype=np.float32) ** 2 for side in shape)
     rim = sum(smooth_noise(rng, shape, np.divide(shape, n).tolist()) / n for n in (3, 7, 16))
@@ -149,20 +149,30 @@ def shadow(size: float, rng: Generator) -> np.ndarray:
 
 
 def puddle(
-    patch: np.ndarray, mirrored: np.ndarray, ground: np.ndarray, rng: Generator
+    patch: np.ndarray, mirrored: np.ndarray, under: np.ndarray, rng: Generator
 ) -> np.ndarray:
-    """Muddy water that reflects `mirrored` and the sky, in a rim of wet ground."""
-    shape = patch.shape
-    brightness, blue = rng.uniform(130, 250), rng.uniform(0, 0.4)
+    """Water over the ground `under`, which shows through its shallows, in a rim of wet ground.
+
+    It reflects `mirrored` and the sky, and more so on its far side, where the view grazes it.
+    """
+    shape, ground = patch.shape, under.mean(axis=(0, 1))
+    far = np.linspace(1, 0, shape[0], dtype=np.float32)[:, None]
+    brightness, blue = min(ground.mean() * rng.uniform(1, 2.5) + 30, 250), rng.uniform(0, 0.35)
     sky = brightness * np.array([1 - blue, 1 - blue / 2, 1], np.float32)
     treeline = smooth_noise(rng, shape, (3 * shape[0], log_uniform(rng, 5, 60)))
-    open_sky = 3 * (np.linspace(-1, 1, shape[0])[:, None] + rng.normal(0, 1) + treeline / 2)
-    open_sky = open_sky.clip(0, 1)[..., None].astype(np.float32)
+    open_sky = (3 * (1 - 2 * far + rng.normal(0, 1) + treeline / 2)).clip(0, 1)[..., None]
     image = cv2.blur(mirrored + open_sky * (sky - mirrored), (2, int(rng.integers(1, 7))))
     ripples = smooth_noise(rng, shape, (log_uniform(rng, 1, 4), log_uniform(rng, 5, 30)))
-    gloss = rng.uniform(0.15, 0.85) * (1 + rng.choice([0.02, 0.3]) * rng.random() * ripples)
-    mud = ground * rng.uniform(0.4, 1.15) * np.array([1, 1, rng.uniform(0.65, 1)])
-    water = mud.astype(np.float32) + gloss[..., None] * (image - mud.astype(np.float32))
-    deep, wet = (patch / 0.06).clip(0, 1), rng.uniform(0, 0.45) * (1 + patch / 0.25).clip(0, 1)
-    opacity = np.maximum(deep, wet)
-    return _rgba(water * (deep / np.maximum(opacity, 1e-3))[..., None], opacity)
+    gloss = log_uniform(rng, 0.12, 0.9) * (1 + rng.choice([0.02, 0.3]) * rng.random() * ripples)
+    gloss *= 1 - rng.uniform(0, 0.8) * (1 - far)
+    mud = ground * rng.uniform(0.55, 1.3) * np.array([1, 1, 1 - rng.uniform(0, 0.3)])
+    # Water fills the ground's own hollows, which are its darker spots.
+    grey = cv2.blur(under @ LUMA, (3, 2))
+    depth = patch + rng.uniform(0, 0.1) * (grey.mean() - grey) / (grey.std() + 1)
+    wet = under * rng.uniform(0.55, 1)
+    murky = rng.uniform(0.6, 1) * (depth / log_uniform(rng, 0.04, 0.5)).clip(0, 1)
+    water = wet + murky[..., None] * (mud - wet)
+    water += (gloss * (depth / log_uniform(rng, 0.03, 0.25)).clip(0, 1))[..., None] * (
+        image - water
+    )
+    return _rgba(water, (1 + np.minimum(depth, patch + 0.05) / rng.uniform(0.05, 0.25)).clip(0, 1))
