@@ -55,7 +55,7 @@ def view_transform(
 def viewed(
     transform: v2.Transform, rgb: np.ndarray, mask: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    image, labels = transform(_image(rgb), tv_tensors.Mask(mask))
+    image, labels = transform(_image(rgb), tv_tensors.Mask(torch.tensor(mask)))
     return _array(image), labels.numpy()
 
 

@@ -16,7 +16,7 @@ network:
   input_height: 256
 view_size: null
 distinct_views: null
-steps: 7000
+steps: 5000
 batch_size: 16
 lr: 6e-4
 head_lr_factor: 4
