@@ -7,7 +7,7 @@ setup(
     version="0.3.1",
     packages=find_packages(),
     package_data={
-        "afrda_segmentation": ["models/*/*", "ros/*.xml"],
+        "afrda_segmentation": ["models/*.*", "models/*/*", "ros/*.xml"],
         "afrda_training": [
             "recipes/*.yaml",
             "recipes/*/*.yaml",
