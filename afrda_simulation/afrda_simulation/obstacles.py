@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
+from scipy.spatial import KDTree
 
 from povnav_planner import Pose, Robot
 
@@ -83,6 +84,14 @@ class Obstacles(tuple[Obstacle, ...]):
         return np.array(rows).reshape(-1, 3)
 
     @cached_property
+    def _centres(self) -> KDTree:
+        return KDTree(self._discs[:, :2])
+
+    @cached_property
+    def _widest(self) -> float:
+        return max(one.radius for one in self)
+
+    @cached_property
     def solid(self) -> "Obstacles":
         return Obstacles(one for one in self if one.kind is not Kind.PUDDLE)
 
@@ -98,8 +107,12 @@ class Obstacles(tuple[Obstacle, ...]):
 
     def gap_to(self, robot: Robot, pose: Pose) -> float:
         """From the robot's footprint to the nearest obstacle; zero or less is a contact."""
-        distances = robot.distance(*pose.to_body(self._discs[:, :2]).T) - self._discs[:, 2]
-        return float(distances.min(initial=math.inf))
+        if not self:
+            return math.inf
+        nearest, _ = self._centres.query(pose[:2])
+        reach = nearest + robot.turning_radius + self._widest
+        discs = self._discs[self._centres.query_ball_point(pose[:2], reach)]
+        return float((robot.distance(*pose.to_body(discs[:, :2]).T) - discs[:, 2]).min())
 
     def leave_a_way(self, goal: tuple[float, float], radius: float, cell: float = 0.05) -> bool:
         """Whether a disc of this radius can travel from the origin to the goal."""

@@ -35,10 +35,11 @@ class Outcome:
         seconds: float,
         contacts: int,
         least_clearance: float,
+        slack: float = 0.0,
     ) -> "Outcome":
         error = math.dist(track[-1][:2], goal)
         return cls(
-            arrived=ending == State.ARRIVED and error <= ARRIVAL_RADIUS,
+            arrived=ending == State.ARRIVED and error <= ARRIVAL_RADIUS + slack,
             contacts=contacts,
             metres=round(sum(a.distance_to(b) for a, b in itertools.pairwise(track)), 2),
             seconds=round(seconds, 2),

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from povnav_planner.camera import Camera
-from povnav_planner.geometry import Robot
+from povnav_planner.config import Robot
 from povnav_planner.plan import Plan
 
 HORIZON, PATH, POG, HOG = (255, 70, 70), (60, 150, 255), (255, 0, 255), (255, 230, 0)

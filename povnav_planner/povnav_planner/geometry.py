@@ -84,31 +84,9 @@ class Velocity(NamedTuple):
 STOP = Velocity(0.0, 0.0)
 
 
-@dataclass(frozen=True)
-class Robot:
-    """A rectangle that turns about its centre. The defaults are a Husky A200 at walking pace."""
+def distances_to_segment(points: np.ndarray, start: ArrayLike, end: ArrayLike) -> np.ndarray:
+    offsets, along = points - np.asarray(start), np.subtract(end, start)
+    share = np.clip(offsets @ along / max(along @ along, 1e-9), 0, 1)
+    return np.hypot(offsets[..., 0] - share * along[0], offsets[..., 1] - share * along[1])
 
-    length: float = 0.99
-    width: float = 0.67
-    max_speed: float = 0.3
-    max_turn_rate: float = 1.0
-    max_acceleration: float = 1.0
-    max_turn_acceleration: float = 1.0
-    height: float = 0.0  # of the deck: ground that it hides from the camera is not judged
 
-    def __post_init__(self) -> None:
-        require_finite(self, tuple(field.name for field in fields(self) if field.name != "height"))
-
-    @property
-    def turning_radius(self) -> float:
-        return math.hypot(self.length, self.width) / 2
-
-    def corners(self, inset: float = 0.0) -> np.ndarray:
-        half = np.array([self.length, self.width]) / 2 - inset
-        return half * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
-
-    def distance(self, forward: np.ndarray, left: np.ndarray) -> np.ndarray:
-        """From the footprint to points in body axes; negative inside."""
-        along, across = np.abs(forward) - self.length / 2, np.abs(left) - self.width / 2
-        outside = np.hypot(np.maximum(along, 0), np.maximum(across, 0))
-        return np.asarray(outside + np.minimum(np.maximum(along, across), 0))

@@ -1,10 +1,12 @@
 """How the robot answers commands: late, and within its acceleration limits."""
 
 from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
-from povnav_planner.geometry import STOP, Pose, Robot, Velocity, clamp
+from povnav_planner.config import Robot
+from povnav_planner.geometry import STOP, Pose, Velocity, clamp
 
 TICK = 0.05
 COMMAND_LIFETIME = 0.5  # the Husky's controller stops when a command is this old
@@ -42,6 +44,14 @@ def until_standstill(
         pose, velocity = move(poses[-1], velocity, STOP, robot, braking / 8)
         poses.append(pose)
     return np.array(poses)
+
+
+class Forecast(NamedTuple):
+    """The robot as it will be when the next command reaches its wheels."""
+
+    pose: Pose
+    velocity: Velocity
+    last_command: Velocity
 
 
 class CommandHistory:

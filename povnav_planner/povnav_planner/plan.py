@@ -44,3 +44,5 @@ class Plan:
     horizon: np.ndarray = field(default_factory=_no_points)  # pixels
     path: np.ndarray = field(default_factory=_no_points)  # pixels of the robot-wide outline
     route: np.ndarray = field(default_factory=_no_points)  # metres, odometry frame
+    metres_left: float = 0.0  # along the route, through every waypoint
+    missed_waypoints: tuple[int, ...] = ()  # those that were not passed within their tolerance

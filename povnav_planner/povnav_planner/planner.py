@@ -1,89 +1,92 @@
 """From navigability images and poses to velocities."""
 
-import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
+from povnav_planner.config import Robot, Settings
 from povnav_planner.camera import Camera
-from povnav_planner.geometry import LEVEL, STOP, Pose, Robot, Tilt, Velocity
-from povnav_planner.horizon import despeckled, find_horizon, ground_share_above, sees_ground
-from povnav_planner.leg import Leg
-from povnav_planner.memory import Memory
-from povnav_planner.moment import Moment
-from povnav_planner.motion import COMMAND_LIFETIME, CommandHistory
+from povnav_planner.geometry import LEVEL, STOP, Pose, Tilt, Velocity
+from povnav_planner.mapping.evidence import EvidenceMap
+from povnav_planner.mapping.observation import scan_of
+from povnav_planner.mapping.surroundings import (
+    USUAL_PERIOD,
+    Frame,
+    Surroundings,
+    UnusableView,
+    View,
+)
+from povnav_planner.motion import COMMAND_LIFETIME, CommandHistory, Forecast
+from povnav_planner.navigation.navigator import MAX_COORDINATE, Navigator
 from povnav_planner.plan import Plan, State
-from povnav_planner.progress import SlipDetector
-from povnav_planner.settings import Settings
-from povnav_planner.slope import Slope
+from povnav_planner.povnav.steering import Steering
+from povnav_planner.routing.search import Router
+from povnav_planner.routing.trail import next_on_trail
+from povnav_planner.safety.monitors import SLIPPING, SlipDetector
 
-FIRST_PERIOD = 0.1
-STEEPEST_HILL = math.radians(20)
-IMPOSSIBLE_SHARE = 1 / 3  # of the view's width; less may be a bank, or a blot
-MIN_SIGHT = 1.5  # nearer than this, a horizon is an obstacle on any slope
-CARRIED_REACH = 1.2
 MAX_LATENCY = 2.0
-WAYPOINT_TOLERANCE = 0.7
-MAX_WAYPOINTS = 10_000
-MAX_COORDINATE = 1e8
-SLIPPING = "the wheels turn, but the scene stands still"
-GROUND_IN_THE_SKY = "the mask has ground well above the horizon: check the camera and its mount"
 
 
 class Planner:
-    def __init__(self, camera: Camera, robot: Robot, settings: Settings | None = None) -> None:
+    def __init__(
+        self,
+        camera: Camera,
+        robot: Robot,
+        settings: Settings | None = None,
+        navigator: Navigator | None = None,
+    ) -> None:
         self.robot, self.settings = robot, settings or Settings()
+        self.navigator = navigator or Navigator(self.settings)
         self.set_camera(camera)
-        self._goals: list[np.ndarray] = []
-        self._leg: Leg | None = None
-        self._rest = Plan(State.IDLE, "no goal")
-        self.memory: Memory | None = None
-        self._carried = np.empty((0, 2))
-        self.reset()
+        self._start_afresh(np.empty((0, 2)))
+
+    @property
+    def memory(self) -> EvidenceMap | None:
+        return self._surroundings.map
 
     def reset(self, last_true_pose: Pose | None = None) -> None:
         """Forget the surroundings and the time, as is needed after odometry or the clock jumps.
 
         What stood close to `last_true_pose` is carried over to the next pose.
         """
+        carried = np.empty((0, 2))
         if self.memory and last_true_pose:
-            nearby = self.memory.obstacles_within(last_true_pose, CARRIED_REACH)
-            self._carried = last_true_pose.to_body(nearby)
-        self.memory = None
+            nearby = self.memory.obstacles_within(last_true_pose, 2 * self.robot.turning_radius)
+            carried = last_true_pose.to_body(nearby)
+        self._start_afresh(carried)
+
+    def _start_afresh(self, carried: np.ndarray) -> None:
         self._stamp: float | None = None
         self._history = CommandHistory(self.robot)
-        self._slope, self._slip, self._leg = Slope(), SlipDetector(), None
+        self._surroundings = Surroundings(self.robot, self.settings, carried)
+        self._goal_id = -1
 
     def set_camera(self, camera: Camera) -> None:
-        if not sees_ground(camera, self.robot):
+        if scan_of(camera, self.robot) is None:
             raise ValueError("the camera sees no ground nearby: check its height and pitch")
         self.camera = camera
 
     def set_speed_limit(self, speed: float) -> None:
         """Takes effect from the next step, within the robot's acceleration limit."""
-        if speed != self.robot.max_speed:
-            self.robot, self._leg = replace(self.robot, max_speed=speed), None
+        self.robot = replace(self.robot, max_speed=speed)
 
     def set_goal(self, x: float, y: float) -> None:
         self.set_waypoints([(x, y)])
 
     def set_waypoints(self, points: Iterable[tuple[float, float]]) -> None:
         """Replace the goal. Points that cannot be used raise ValueError and leave no goal."""
-        self.cancel("the goal was refused")
-        goals = np.array(list(itertools.islice(points, MAX_WAYPOINTS + 1)), float)
-        if not 0 < len(goals) <= MAX_WAYPOINTS or goals.shape[1:] != (2,):
-            raise ValueError(f"a route is 1 to {MAX_WAYPOINTS} (x, y) points")
-        if not (np.abs(goals) < MAX_COORDINATE).all():
-            raise ValueError("a goal is not finite, or is absurdly far")
-        self._goals, self._slip = list(goals), SlipDetector()
-        legs = np.linalg.norm(np.diff(goals, axis=0), axis=1)
-        self._beyond = np.concatenate([[0.0], np.cumsum(legs[::-1])])
+        self.navigator.set_waypoints(points)
+
+    def follow_trail(self, metres: float) -> None:
+        """Replace the goal by the trail ahead, which `step` must then be given as `cost`."""
+        if not self.settings.memory:
+            raise ValueError("a trail cannot be followed with memory off")
+        self.navigator.follow_trail(metres)
 
     def cancel(self, reason: str = "cancelled", state: State = State.CANCELLED) -> Plan:
-        self._goals, self._leg, self._rest = [], None, Plan(state, reason)
-        return self._rest
+        return self.navigator.finish(state, reason)
 
     def note_stop(self, time: float) -> None:
         """Say that zeros were sent in the planner's stead, so that it starts again gently."""
@@ -96,23 +99,30 @@ class Planner:
         stamp: float,
         latency: float = 0.1,
         tilt: Tilt = LEVEL,
+        *,
+        cost: np.ndarray | None = None,
+        people: np.ndarray | None = None,
     ) -> Plan:
         """Plan on one image. Pose, stamp and tilt are those of its exposure.
 
         `latency` is the time from then until the command reaches the wheels.
         """
-        if navigability.ndim != 2 or navigability.dtype != np.uint8 or not navigability.size:
-            found = f"{navigability.shape} {navigability.dtype}"
-            raise ValueError(f"a navigability image is height × width uint8, not {found}")
+        gap = math.inf if self._stamp is None else stamp - self._stamp
+        follows_on = gap <= COMMAND_LIFETIME
+        frame = Frame(
+            navigability, cost, people, pose, tilt, stamp, gap if follows_on else USUAL_PERIOD
+        )
         if not 0 <= latency <= MAX_LATENCY:
             raise ValueError(f"latency must be 0 to {MAX_LATENCY:g} s, not {latency}")
-        if not all(abs(value) < MAX_COORDINATE for value in (*pose, *tilt)) or not math.isfinite(
-            stamp
-        ):
+        if not (math.isfinite(stamp) and all(abs(one) < MAX_COORDINATE for one in (*pose, *tilt))):
             return self._refuse("the pose, tilt or stamp is not finite")
-        if self._stamp is not None and stamp <= self._stamp:
+        if gap <= 0:
             return self._refuse("the image is no newer than the last one")
-        plan = self._plan(navigability, pose, stamp, latency, tilt)
+        self._stamp, last = stamp, self._history.last if follows_on else STOP
+        try:
+            plan = self._plan(frame, Forecast(*self._history.predict(pose, stamp, latency), last))
+        except UnusableView as why:
+            plan = Plan(State.WAITING, str(why))
         self._history.record(stamp + latency, Velocity(plan.linear, plan.angular))
         return plan
 
@@ -120,70 +130,59 @@ class Planner:
         self.note_stop(self._stamp or 0.0)
         return Plan(State.WAITING, reason)
 
-    def _plan(
-        self, navigability: np.ndarray, pose: Pose, stamp: float, latency: float, tilt: Tilt
-    ) -> Plan:
-        period = FIRST_PERIOD if self._stamp is None else stamp - self._stamp
-        self._stamp = stamp
-        last_command = self._history.last
-        if period > COMMAND_LIFETIME:
-            period, last_command = FIRST_PERIOD, STOP
-        if tilt.angle > self.settings.max_tilt:
-            angle, limit = map(math.degrees, (tilt.angle, self.settings.max_tilt))
+    def _plan(self, frame: Frame, ahead: Forecast) -> Plan:
+        navigator = self.navigator
+        if frame.tilt.angle > self.settings.max_tilt:
+            angle, limit = map(math.degrees, (frame.tilt.angle, self.settings.max_tilt))
             return self.cancel(f"tilted {angle:.0f}°, beyond the limit of {limit:.0f}°")
+        view = self._surroundings.observe(frame, self.camera)
+        self._surroundings.remember(view)
+        if navigator.has_goal:
+            self._navigate(view)
+        if navigator.result:
+            return navigator.result
+        aim, metres = self._route(frame, ahead.pose)
+        plan = self._steering.plan(view, ahead, self.robot, aim, metres)
+        return navigator.result or replace(
+            plan,
+            route=self._router.route,
+            metres_left=navigator.metres_left,
+            missed_waypoints=navigator.missed,
+        )
 
-        camera = self.camera
-        if navigability.shape != (camera.height, camera.width):
-            camera = camera.resized(*navigability.shape[::-1])
-        if (nod := self._slope.tilt_against_ground(tilt, pose, stamp)) != LEVEL:
-            camera = replace(camera, tilt=nod)
-        navigable = despeckled(navigability, camera)
-        steepest = max(STEEPEST_HILL, self.settings.max_tilt)
-        if ground_share_above(steepest, navigable, camera, tilt) > IMPOSSIBLE_SHARE:
-            return Plan(State.WAITING, GROUND_IN_THE_SKY)
-        horizon = find_horizon(navigable, camera, self.robot)
-        if horizon is None:
-            return Plan(State.WAITING, "the camera sees no ground")
-        skyline = self._slope.skyline_ranges(horizon.rays, pose, horizon.camera_height)
-        horizon = horizon.open_beyond(skyline.clip(MIN_SIGHT))
-        if self.settings.memory and self.memory is None:
-            self.memory = Memory(self.robot, pose, stamp, self.settings)
-            self.memory.block(pose.to_world(self._carried))
-            self._carried = np.empty((0, 2))
-        if self.memory:
-            self.memory.observe(horizon, pose, stamp, tilt.angle)
-        predicted = self._history.predict(pose, stamp, latency)
-        moment = Moment(
-            navigable,
-            camera,
-            horizon,
-            self.memory,
-            pose,
-            stamp,
-            period,
-            *predicted,
-            last_command,
-            self._slope.unevenness,
-        )
-        return self._drive(moment, float(skyline.min())) if self._goals else self._rest
-
-    def _drive(self, moment: Moment, skyline: float) -> Plan:
-        pose = moment.exposure_pose
-        slipping = self._slip.is_slipping(
-            moment.navigable, pose, moment.camera, self.robot, skyline
-        )
-        while len(self._goals) > 1 and math.dist(pose[:2], self._goals[0]) < WAYPOINT_TOLERANCE:
-            self._goals.pop(0)
-            self._leg = None
-        there = (
-            len(self._goals) == 1
-            and math.dist(pose[:2], self._goals[0]) <= self.settings.goal_tolerance
-        )
-        if slipping or (there and self._slip.strikes):
+    def _navigate(self, view: View) -> None:
+        navigator, pose = self.navigator, view.frame.pose
+        if navigator.goal_id != self._goal_id:
+            self._goal_id, self._slip = navigator.goal_id, SlipDetector()
+            self._router = Router(self.settings)
+            self._steering = Steering(self.settings, self._surroundings)
+        slipping = self._slip.is_slipping(view.horizon, pose)
+        navigator.advance(pose, self._patience_spent(view.frame))
+        arrived = navigator.result is not None and navigator.result.state is State.ARRIVED
+        if slipping or (arrived and self._slip.strikes):
             self.reset(self._slip.last_true_pose)
-            return self.cancel(SLIPPING, State.STUCK)
-        if there:
-            return self.cancel("at the goal", State.ARRIVED)
-        self._leg = self._leg or Leg(self._goals[0], self.robot, self.settings, moment)
-        plan = self._leg.plan(moment, float(self._beyond[len(self._goals) - 1]))
-        return self.cancel(plan.reason, plan.state) if plan.state.is_final else plan
+            self.cancel(SLIPPING, State.STUCK)
+        elif navigator.has_goal and navigator.follows_trail and self.memory and navigator.course:
+            heading = pose._replace(yaw=navigator.course.yaw)
+            navigator.lead_along_trail(next_on_trail(self.memory, heading), pose)
+
+    def _patience_spent(self, frame: Frame) -> float:
+        """A robot that is limited to less than a creep is given longer."""
+        slowest = min(self.robot.max_speed, self.settings.creep_speed, self.robot.max_turn_rate)
+        return frame.period * min(slowest / Settings.model_fields["creep_speed"].default, 1.0)
+
+    def _route(self, frame: Frame, pose: Pose) -> tuple[np.ndarray, float]:
+        """The point that the POG stands for, and how far the robot may drive."""
+        navigator, router, target = self.navigator, self._router, self.navigator.target
+        assert target is not None
+        if not (self.settings.search and self.memory):
+            navigator.measure(pose)
+            return target.point, navigator.metres_left
+        people = self._surroundings.people.points
+        router.update(self.memory, people, self.robot, pose, frame.stamp, target)
+        navigator.measure(pose, router.route)
+        tolerance = self.settings.waypoint_tolerance if target.is_hint else self.robot.length / 2
+        if router.gets_there or math.dist(pose[:2], router.route[-1]) > min(tolerance, 1):
+            return router.aim(pose), navigator.metres_left
+        navigator.no_way_on(pose, frame.period)
+        return target.point, 0.0

@@ -3,22 +3,26 @@
 import math
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
+from afrda_simulation.flat.flaws import Drivetrain, Lapses
 from afrda_simulation.flat.renderer import Renderer
 from afrda_simulation.flat.terrain import Terrain
+from afrda_simulation.flat.trail import WindingTrail
 from afrda_simulation.flat.walker import Walker
 from afrda_simulation.gazebo.husky import CAMERA, FRAME_PERIOD, ROBOT
-from afrda_simulation.obstacles import Obstacles
+from afrda_simulation.obstacles import FIGURES, Obstacles
 from afrda_simulation.scoring import Outcome, time_limit
 from povnav_planner import Camera, Plan, Planner, Pose, Robot, Settings, Tilt
-from povnav_planner.geometry import STOP, Velocity
+from povnav_planner.geometry import LEVEL, STOP, Velocity
 from povnav_planner.motion import move
 
 SUBSTEPS = 2
+PERSON, GRASS, TRAIL = 1, 127, 255  # shades, whose inverse is the cost
 
 
 @dataclass(frozen=True)
@@ -28,25 +32,37 @@ class Mission:
     camera: Camera = CAMERA
     robot: Robot = ROBOT
     terrain: Terrain = field(default_factory=Terrain)
+    waypoints: tuple[tuple[float, float], ...] = ()  # before the goal
+    trail: WindingTrail | None = None  # the planner is then given costs
+    trail_metres: float = 0.0  # to follow; the planner is then not told the goal
+    believed_camera: Camera | None = None  # a mount that was measured wrongly
+    drivetrain: Drivetrain = field(default_factory=Drivetrain)
     latency_frames: int = 1
-    noisy_masks: bool = False
+    mask_flaw: Callable[[np.ndarray, np.random.Generator], None] | None = None
+    lapses: bool = False
     nod: float = 0.0  # amplitude of pitch and roll that nothing reports, radians
+    imu: bool = True
     drift: bool = False
     walker: bool = False
+    marks_people: bool = False
     seed: int = 0
 
 
 class Simulation:
     def __init__(self, mission: Mission, settings: Settings | None = None) -> None:
         self.mission = mission
-        self.planner = Planner(mission.camera, mission.robot, settings)
-        self.planner.set_goal(*mission.goal)
+        self.planner = Planner(mission.believed_camera or mission.camera, mission.robot, settings)
+        if mission.trail_metres:
+            self.planner.follow_trail(mission.trail_metres)
+        else:
+            self.planner.set_waypoints([*mission.waypoints, mission.goal])
         self._rng = rng = np.random.default_rng([mission.seed, 7])
         self._renderer = Renderer(mission.camera, mission.robot)
         self._walker = Walker(rng) if mission.walker else None
         self._in_flight = deque([STOP] * mission.latency_frames)
         self._nod_rates, self._nod_phases = rng.uniform(3, 9, 2), rng.uniform(0, math.tau, 2)
         self._scale_error, self._yaw_drift = mission.drift * rng.uniform(-1, 1, 2) * (0.02, 0.001)
+        self._lapses = Lapses(len(mission.obstacles), rng) if mission.lapses else None
         self.pose = self.odometry = Pose(0.0, 0.0, 0.0)
         self.velocity = STOP
         self.time, self.least_gap = 0.0, math.inf
@@ -57,13 +73,12 @@ class Simulation:
         mission = self.mission
         slope = mission.terrain.tilt(self.pose)
         nod = mission.nod * np.sin(self._nod_rates * self.time + self._nod_phases)
-        prisms = np.vstack([group.prisms for group in self._obstacles()])
-        mask = self._renderer.render(prisms, mission.terrain, self.pose, Tilt(*(slope + nod)))
-        if mission.noisy_masks:
-            _blemish(mask, self._rng)
+        mask, cost, people = self._images(Tilt(*(slope + nod)))
+        latency, tilt = mission.latency_frames * FRAME_PERIOD, slope if mission.imu else LEVEL
         started = time.perf_counter()
-        latency = mission.latency_frames * FRAME_PERIOD
-        plan = self.planner.step(mask, self.odometry, self.time, latency, slope)
+        plan = self.planner.step(
+            mask, self.odometry, self.time, latency, tilt, cost=cost, people=people
+        )
         self.step_seconds.append(time.perf_counter() - started)
         self._in_flight.append(Velocity(plan.linear, plan.angular))
         self._obey(self._in_flight.popleft())
@@ -71,7 +86,9 @@ class Simulation:
 
     def run(self) -> Outcome:
         """Drive until the planner has finished and the robot stands, or contact, or time is up."""
-        limit = time_limit(math.hypot(*self.mission.goal), self.mission.robot)
+        mission = self.mission
+        distance = mission.trail.length if mission.trail else math.hypot(*mission.goal)
+        limit = time_limit(distance, mission.robot)
         while True:
             plan = self.step()
             finished = plan.state.is_final and self.velocity == STOP
@@ -79,33 +96,58 @@ class Simulation:
                 break
         ending = "contact" if self.least_gap <= 0 else plan.state if finished else "timeout"
         contacts = int(self.least_gap <= 0)
+        # Cutting bends or swinging wide changes where so many metres end.
+        slack = mission.trail_metres / 20
         return Outcome.judge(
-            self.track, self.mission.goal, ending, plan.reason, self.time, contacts, self.least_gap
+            self.track, mission.goal, ending, plan.reason, self.time, contacts, self.least_gap, slack
         )
+
+    @property
+    def share_on_trail(self) -> float | None:
+        """Of the distance driven, by the footprint's centre."""
+        if self.mission.trail is None:
+            return None
+        points = np.array(self.track)[:, :2]
+        steps = np.hypot(*np.diff(points, axis=0).T)
+        return float(steps @ (self.mission.trail.distance(points[1:]) < 0) / max(steps.sum(), 1e-9))
 
     def _obstacles(self) -> list[Obstacles]:
         return [self.mission.obstacles, *([self._walker.body] if self._walker else [])]
 
+    def _images(self, tilt: Tilt) -> tuple[np.ndarray, np.ndarray | None, np.ndarray | None]:
+        mission, groups = self.mission, self._obstacles()
+        prisms = np.vstack([one.prisms for one in groups]) if self._walker else groups[0].prisms
+        if self._lapses:
+            prisms = prisms[self._lapses.seen(self.time)]
+        cost = people = None
+        if mission.trail or mission.marks_people:
+            shades = np.zeros(len(prisms), int)
+            if mission.marks_people:
+                shades[:] = [PERSON * (one.kind in FIGURES) for group in groups for one in group]
+            patches = mission.trail.prisms if mission.trail else prisms[:0]
+            prisms, shades = np.vstack([prisms, patches]), np.append(shades, [TRAIL] * len(patches))
+            picture = self._renderer.paint(prisms, shades, mission.terrain, self.pose, tilt, GRASS)
+            mask, cost = cv2.threshold(picture, PERSON, 255, cv2.THRESH_BINARY)[1], ~picture
+            people = (picture == PERSON).view(np.uint8) * 255 if mission.marks_people else None
+        else:
+            mask = self._renderer.render(prisms, mission.terrain, self.pose, tilt)
+        if mission.mask_flaw:
+            mission.mask_flaw(mask, self._rng)
+        return mask, cost, people
+
     def _obey(self, command: Velocity) -> None:
-        robot, seconds = self.mission.robot, FRAME_PERIOD / SUBSTEPS
+        robot, drivetrain = self.mission.robot, self.mission.drivetrain
+        seconds, groups = FRAME_PERIOD / SUBSTEPS, self._obstacles()
         for _ in range(SUBSTEPS):
             before = self.velocity
-            self.pose, self.velocity = move(self.pose, before, command, robot, seconds)
+            response = drivetrain.response(before, command, seconds)
+            pose, self.velocity = move(self.pose, before, response, robot, seconds)
+            self.pose = drivetrain.skidded(pose, pose.yaw - self.pose.yaw)
             linear, angular = np.add(before, self.velocity) / 2
             sensed = Velocity(linear * (1 + self._scale_error), angular + self._yaw_drift)
             self.odometry = self.odometry.advanced(sensed, seconds)
-            gaps = (group.gap_to(robot, self.pose) for group in self._obstacles())
-            self.least_gap = min(self.least_gap, *gaps)
+            self.least_gap = min(self.least_gap, *(one.gap_to(robot, self.pose) for one in groups))
         if self._walker:
             self._walker.advance(FRAME_PERIOD, robot, self.pose, self.velocity.linear)
         self.time += FRAME_PERIOD
         self.track.append(self.pose)
-
-
-def _blemish(mask: np.ndarray, rng: np.random.Generator) -> None:
-    """Flip 0.2 % of the pixels and, in one frame of five, add a blob that is blocked or clear."""
-    height, width = mask.shape
-    mask.reshape(-1)[rng.integers(0, mask.size, mask.size // 500)] ^= 255
-    if rng.random() < 0.2:
-        centre = (int(rng.integers(width)), int(rng.integers(height)))
-        cv2.circle(mask, centre, int(rng.integers(5, 40)), 255 * int(rng.random() < 0.3), -1)

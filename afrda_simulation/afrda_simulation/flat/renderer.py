@@ -9,6 +9,7 @@ import numpy as np
 
 from afrda_simulation.flat.terrain import Terrain
 from povnav_planner import Camera, Pose, Robot, Tilt
+from povnav_planner.geometry import LEVEL, clamp, directions
 
 NEAR_PLANE = 0.03
 OBSTACLE_SIGHT = 14.0
@@ -21,57 +22,76 @@ class Renderer:
         self._pinhole, self._lens = camera, None
         if camera.fisheye or any(camera.distortion):
             self._pinhole, self._lens = _pinhole_behind_lens(camera)
+        view = self._pinhole
+        self._to_pixels = np.array([(view.fx, 0), (0, view.fy), (view.cx, view.cy)])
+        right, bottom = view.width + 1, view.height + 1
+        self._border = np.array([(-2, -2), (right, -2), (right, bottom), (-2, bottom)], np.float32)
         deck = np.insert(robot.corners(), 2, robot.height, axis=1)
         self._deck = (deck - camera.position) @ camera.optical_axes.T if robot.height else None
 
     def render(self, prisms: np.ndarray, terrain: Terrain, pose: Pose, tilt: Tilt) -> np.ndarray:
-        camera = replace(self._pinhole, tilt=tilt)
-        eye = np.append(
-            pose.to_world(camera.position[:2]), camera.position[2] + terrain.height(pose.x)
-        )
-        axes = np.column_stack(
-            [
-                pose._replace(x=0, y=0).to_world(camera.optical_axes[:, :2]),
-                camera.optical_axes[:, 2],
-            ]
-        )
-        prisms = prisms[np.linalg.norm(prisms[:, 0, :2] - eye[:2], axis=1) < OBSTACLE_SIGHT]
-        prisms[..., 2] += terrain.height(prisms[..., 0])
-        solids, centres = (prisms - eye) @ axes.T, prisms[..., 0].mean(axis=1)
+        return self.paint(prisms, np.zeros(len(prisms), int), terrain, pose, tilt)
+
+    def paint(
+        self,
+        prisms: np.ndarray,
+        shades: np.ndarray,
+        terrain: Terrain,
+        pose: Pose,
+        tilt: Tilt,
+        ground: int = 255,
+    ) -> np.ndarray:
+        """Each prism in its shade: flat ones first, and then from far to near. The sky is 0."""
+        camera = self._pinhole if tilt == LEVEL else replace(self._pinhole, tilt=tilt)
+        eye = np.append(pose.to_world(camera.position[:2]), camera.position[2])
+        eye[2] += terrain.height(terrain.along(pose))
+        axes = camera.optical_axes.copy()
+        axes[:, :2] = pose._replace(x=0, y=0).to_world(axes[:, :2])
+        near = np.hypot(*(prisms[:, 0, :2] - eye[:2]).T) < OBSTACLE_SIGHT
+        prisms, shades = prisms[near], shades[near]
+        along = terrain.along(prisms)
+        prisms[..., 2] += terrain.height(along)
+        solids, centres = prisms @ axes.T - axes @ eye, along.mean(axis=1)
         across = solids[..., 0] * camera.fx + solids[..., 2] * camera.cx
         in_view = (across > 0).any(axis=1) & (across < camera.width * solids[..., 2]).any(axis=1)
+        upright = prisms[:, -1, 2] > prisms[:, 15, 2]
+        order = np.lexsort((-solids[:, 0, 2], -shades * ~upright, upright))
 
         image = np.zeros((camera.height, camera.width), np.uint8)
-        pieces = sorted(
-            itertools.pairwise(terrain.xs), key=lambda ends: -abs(np.clip(eye[0], *ends) - eye[0])
-        )
-        for start, end in pieces:
-            xs = np.clip([start, end], eye[0] - GROUND_SIGHT, eye[0] + GROUND_SIGHT)
-            ground = [
-                (x, eye[1] + y, terrain.height(x))
-                for x in xs
-                for y in (-GROUND_SIGHT, GROUND_SIGHT)
+        here, (cos, sin) = float(terrain.along(eye)), directions(terrain.bearing)
+        pieces = itertools.pairwise(zip(terrain.seams, terrain.heights, strict=True))
+        for ends in sorted(pieces, key=lambda ends: -max(ends[0][0] - here, here - ends[1][0])):
+            (start, _), (end, _) = ends
+            corners = [
+                (on * cos - aside * sin, on * sin + aside * cos, height - eye[2])
+                for seam, height in ends
+                for on in [clamp(seam - here, -GROUND_SIGHT, GROUND_SIGHT)]
+                for aside in (-GROUND_SIGHT, GROUND_SIGHT)
             ]
-            self._fill(image, (np.array(ground) - eye) @ axes.T, 255)
+            self._fill(image, np.array(corners) @ axes.T, ground)
             # An obstacle overlaps the next piece at times, so the nearest piece draws its own last.
-            for solid in solids[in_view & (centres >= start - 0.5) & (centres < end + 0.5)]:
-                self._fill(image, solid, 0)
+            standing = in_view & (centres >= start - 0.5) & (centres < end + 0.5)
+            for index in order[standing[order]].tolist():
+                self._fill(image, solids[index], int(shades[index]))
         if self._deck is not None:
             self._fill(image, self._deck, 0)
         return image if self._lens is None else cv2.remap(image, *self._lens, cv2.INTER_NEAREST)
 
     def _fill(self, image: np.ndarray, solid: np.ndarray, value: int) -> None:
         """Draw the convex hull of points given in optical axes."""
-        camera, in_front = self._pinhole, solid[:, 2] > NEAR_PLANE
-        if not in_front.all():
+        if solid[:, 2].min() <= NEAR_PLANE:
+            in_front = solid[:, 2] > NEAR_PLANE
             front, back = solid[in_front, None], solid[~in_front]
             share = (front[..., 2:] - NEAR_PLANE) / (front[..., 2:] - back[:, 2:])
             solid = np.vstack([front[:, 0], (front + share * (back - front)).reshape(-1, 3)])
         if len(solid) < 3:
             return
-        pixels = solid[:, :2] / solid[:, 2:] * (camera.fx, camera.fy) + (camera.cx, camera.cy)
-        hull = cv2.convexHull((pixels * 2**SUBPIXEL_BITS).astype(np.int32))
-        cv2.fillConvexPoly(image, hull, value, shift=SUBPIXEL_BITS)
+        pixels = (solid @ self._to_pixels) / solid[:, 2:]
+        # Cut to the image first: OpenCV walks through every row of a polygon, shown or not.
+        _, shown = cv2.intersectConvexConvex(cv2.convexHull(np.float32(pixels)), self._border)
+        if shown is not None:
+            corners = (shown * 2**SUBPIXEL_BITS).astype(np.int32)
+            cv2.fillConvexPoly(image, corners, value, shift=SUBPIXEL_BITS)
 
 
 def _pinhole_behind_lens(camera: Camera) -> tuple[Camera, tuple[np.ndarray, np.ndarray]]:

@@ -1,5 +1,6 @@
-"""Seeded families of 20 m missions."""
+"""Seeded families of missions."""
 
+import itertools
 import math
 import zlib
 from collections.abc import Callable
@@ -8,8 +9,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from afrda_simulation.flat.flaws import Drivetrain, blemish, speckle
 from afrda_simulation.flat.mission import Mission
 from afrda_simulation.flat.terrain import Terrain
+from afrda_simulation.flat.trail import WindingTrail
 from afrda_simulation.forest import RADII
 from afrda_simulation.gazebo.husky import CAMERA, HEIGHT, ROBOT
 from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
@@ -51,6 +54,15 @@ def wall(start: tuple[float, float], end: tuple[float, float]) -> Obstacle:
     return Obstacle(Kind.WALL, x, y, WALL_RADIUS, math.dist(start, end), yaw)
 
 
+def fence(corners: list[tuple[float, float]]) -> list[Obstacle]:
+    """Walls in short pieces, because the renderer drops what is far from the camera."""
+    return [
+        wall(*ends)
+        for start, end in itertools.pairwise(corners)
+        for ends in itertools.pairwise(np.linspace(start, end, 2 + int(math.dist(start, end) / 3.5)))
+    ]
+
+
 def _forest(rng: Generator, trunks: float = SPARSE) -> Mission:
     return Mission(Obstacles(_scatter(rng, {Kind.TREE: trunks})))
 
@@ -90,9 +102,7 @@ def _other_camera(rng: Generator) -> Mission:
 def _posts(rng: Generator) -> Mission:
     left, right, back, front = 2.25, -2.25, -1.5, DISTANCE + 1.5
     corners = [(back, left), (front, left), (front, right), (back, right)]
-    # Short pieces, because the renderer drops what is far from the camera.
-    joints = [np.linspace(corners[side - 1], corners[side], 8) for side in range(4)]
-    walls = [wall(side[index], side[index + 1]) for side in joints for index in range(7)]
+    walls = fence([*corners, corners[0]])
     spots = rng.uniform((CLEARING, right), (DISTANCE - CLEARING, left), (rng.integers(45, 80), 2))
     posts = [Obstacle(Kind.TREE, x, y, 0.075) for x, y in spots]
     return Mission(Obstacles(walls + posts), camera=SMALL_CAMERA, robot=SMALL_ROBOT)
@@ -103,15 +113,91 @@ def _trail(rng: Generator) -> Mission:
     half_width, swing = rng.uniform(0.85, 1.3) + WALL_RADIUS, rng.uniform(-1.5, 1.5)
     xs = np.arange(-4, DISTANCE + 4.1, 0.8)
     centre = xs + 1j * swing * (1 - np.cos(math.tau * xs * rng.integers(1, 3) / DISTANCE)) / 2
+    return Mission(_thickets(centre, half_width))
+
+
+def _thickets(centre: np.ndarray, half_width: float) -> Obstacles:
     left = 1j * np.exp(1j * np.angle(np.gradient(centre)))
     edge = np.concatenate([centre + half_width * left, (centre - half_width * left)[::-1]])
     corners = [(point.real, point.imag) for point in edge]
-    return Mission(Obstacles(wall(corners[index - 1], end) for index, end in enumerate(corners)))
+    return Obstacles(wall(corners[index - 1], end) for index, end in enumerate(corners))
 
 
 def _crest(rng: Generator) -> Mission:
     ridge = Terrain.ridge(rng.uniform(8, 12), rng.uniform(3, 5), math.radians(10))
     return replace(_forest(rng), terrain=ridge)
+
+
+def _gully(rng: Generator, degrees: float, imu: bool, speed: float = ROBOT.max_speed) -> Mission:
+    """V-shaped and wooded, across the way."""
+    slope = math.radians(degrees)
+    gully = Terrain.ridge(rng.uniform(8, 12), rng.uniform(0.5, 0.9) / math.tan(slope), -slope)
+    return replace(_forest(rng, 8), terrain=gully, imu=imu, robot=replace(ROBOT, max_speed=speed))
+
+
+def _side_slope(rng: Generator, imu: bool) -> Mission:
+    """A bank that runs nearly along the way, with its foot and its brow within reach."""
+    bank = Terrain.bank(rng.uniform(-4, 0), rng.uniform(4, 8), math.radians(rng.uniform(8, 14)))
+    bearing = rng.choice([-1, 1]) * rng.uniform(1.3, 1.8)
+    return replace(_forest(rng, 8), terrain=replace(bank, bearing=bearing), imu=imu)
+
+
+def _wrong_mount(rng: Generator) -> Mission:
+    axis, error = rng.choice(["pitch", "pitch", "roll", "yaw"]), rng.choice([-4, 4]) * math.pi / 180
+    believed = replace(CAMERA, **{axis: getattr(CAMERA, axis) + error})
+    return replace(_forest(rng, 8), believed_camera=believed)
+
+
+def _skid(rng: Generator) -> Mission:
+    drivetrain = Drivetrain(*rng.uniform((0.15, 0.55, -0.15), (0.4, 0.9, 0.15)))
+    return replace(_forest(rng, 8), drivetrain=drivetrain)
+
+
+def _deep_dead_end(rng: Generator) -> Mission:
+    mouth, end, side = 3.0, 3.0 + rng.uniform(15, 20), rng.uniform(1.3, 2.5)
+    walls, goal = fence([(mouth, side), (end, side), (end, -side), (mouth, -side)]), (end + 4, 0.0)
+    return Mission(Obstacles(walls + _scatter(rng, {Kind.TREE: 2}, goal)), goal)
+
+
+def _waypoints(rng: Generator) -> Mission:
+    """Three metres off with one in a thicket, or every half metre, whatever stands there."""
+    obstacles = _scatter(rng, {Kind.TREE: 8})
+    if rng.random() < 0.5:
+        points = np.column_stack([(5, 10, 15), rng.uniform(-3, 3, 3)])
+        obstacles.append(Obstacle(Kind.BUSH, *points[rng.integers(3)], rng.uniform(0.5, 1.5)))
+    else:
+        xs = np.arange(0.5, DISTANCE, 0.5)
+        points = np.column_stack([xs, rng.uniform(-2, 2) * np.sin(math.tau * xs / DISTANCE)])
+    return Mission(Obstacles(obstacles), waypoints=tuple(map(tuple, points.tolist())))
+
+
+def _winding(rng: Generator, metres: float, switchbacks: bool) -> WindingTrail:
+    swing, sharpness = (rng.uniform(1.1, 1.35), 2.5) if switchbacks else (rng.uniform(0.6, 1), 0.1)
+    width, wavelength = rng.uniform((1.7, 40), (2.6, 60))
+    return WindingTrail(metres + BORDER, width, rng.choice([-1, 1]) * swing, wavelength, sharpness)
+
+
+def _along(trail: WindingTrail, obstacles: Obstacles) -> Mission:
+    """With a waypoint on the trail every 30 m."""
+    metres = trail.length - BORDER
+    waypoints = tuple(map(trail.point_at, range(30, round(metres), 30)))
+    return Mission(obstacles, trail.point_at(metres), waypoints=waypoints, trail=trail)
+
+
+def _long_trail(rng: Generator) -> Mission:
+    trail = _winding(rng, 200, switchbacks=rng.random() < 0.5)
+    thickets = _thickets(trail.centre[::12], trail.width / 2 + WALL_RADIUS)
+    return replace(_along(trail, thickets), camera=CAMERA.resized(320, 240))
+
+
+def _open_trail(rng: Generator, switchbacks: bool = False) -> Mission:
+    trail = _winding(rng, 90, switchbacks)
+    points = trail.centre[:, None].view(float)
+    low, high = points.min(axis=0) - BORDER, points.max(axis=0) + BORDER
+    spots = rng.uniform(low, high, (round(SPARSE * np.prod(high - low) / 100), 2))
+    radii = rng.uniform(*SIZES[Kind.TREE], len(spots))
+    trees = np.column_stack([spots, radii])[trail.distance(spots) > radii]
+    return _along(trail, Obstacles(Obstacle(Kind.TREE, *tree) for tree in trees.tolist()))
 
 
 SUITES: dict[str, Callable[[Generator], Mission]] = {
@@ -121,12 +207,27 @@ SUITES: dict[str, Callable[[Generator], Mission]] = {
     "bearings": _any_bearing,
     "dead-ends": _dead_end,
     "cameras": _other_camera,
-    "noise": lambda rng: replace(_forest(rng, 8), noisy_masks=True, latency_frames=3),
+    "noise": lambda rng: replace(_forest(rng, 8), mask_flaw=blemish, latency_frames=3),
     "nodding": lambda rng: replace(_forest(rng, 8), nod=math.radians(3), drift=True),
-    "walker": lambda rng: replace(_forest(rng), walker=True),
+    "walker": lambda rng: replace(_forest(rng), walker=True, marks_people=True),
     "posts": _posts,
     "trails": _trail,
     "crests": _crest,
+    "gullies": lambda rng: _gully(rng, rng.uniform(8, 14), imu=True),
+    "gullies-no-imu": lambda rng: _gully(rng, rng.uniform(6, 10), imu=False),
+    "steep-gullies": lambda rng: _gully(rng, 15, imu=False, speed=0.3),
+    "banks": lambda rng: _side_slope(rng, imu=True),
+    "banks-no-imu": lambda rng: _side_slope(rng, imu=False),
+    "wrong-mount": _wrong_mount,
+    "skid": _skid,
+    "lapses": lambda rng: replace(_undergrowth(rng), lapses=True),
+    "specks": lambda rng: replace(_forest(rng, 8), mask_flaw=speckle),
+    "unmarked-walker": lambda rng: replace(_forest(rng), walker=True),
+    "deep-dead-ends": _deep_dead_end,
+    "waypoints": _waypoints,
+    "long-trails": _long_trail,
+    "open-trails": _open_trail,
+    "follow-trail": lambda rng: replace(_open_trail(rng, rng.random() < 0.5), trail_metres=90),
 }
 
 
@@ -134,7 +235,8 @@ def make_mission(suite: str, seed: int) -> Mission:
     rng = np.random.default_rng([zlib.crc32(suite.encode()), seed])
     while True:
         mission = SUITES[suite](rng)
-        if mission.obstacles.leave_a_way(mission.goal, mission.robot.turning_radius + SPARE):
+        radius = mission.robot.turning_radius + SPARE
+        if mission.trail or mission.obstacles.leave_a_way(mission.goal, radius):
             return replace(mission, seed=seed)
 
 

@@ -1,4 +1,4 @@
-"""Ground whose height varies along x only, in straight pieces."""
+"""Ground whose height varies in one direction only, in straight pieces."""
 
 import math
 from dataclasses import dataclass
@@ -14,18 +14,28 @@ SUPPORT = 0.26  # half the distance between the wheels
 
 @dataclass(frozen=True)
 class Terrain:
-    xs: tuple[float, ...] = (-EDGE, EDGE)
-    zs: tuple[float, ...] = (0.0, 0.0)
+    seams: tuple[float, ...] = (-EDGE, EDGE)  # metres along the bearing
+    heights: tuple[float, ...] = (0.0, 0.0)
+    bearing: float = 0.0
 
     @classmethod
-    def ridge(cls, crest_x: float, half_length: float, slope: float) -> "Terrain":
-        xs = (-EDGE, crest_x - half_length, crest_x, crest_x + half_length, EDGE)
-        return cls(xs, (0, 0, half_length * math.tan(slope), 0, 0))
+    def ridge(cls, middle: float, half_length: float, slope: float) -> "Terrain":
+        """A negative slope makes it a V-shaped gully."""
+        seams = (-EDGE, middle - half_length, middle, middle + half_length, EDGE)
+        return cls(seams, (0, 0, half_length * math.tan(slope), 0, 0))
 
-    def height(self, x: ArrayLike) -> np.ndarray:
-        return np.asarray(np.interp(np.asarray(x), self.xs, self.zs))
+    @classmethod
+    def bank(cls, foot: float, length: float, slope: float) -> "Terrain":
+        top = length * math.tan(slope)
+        return cls((-EDGE, foot, foot + length, EDGE), (0, 0, top, top))
+
+    def along(self, points: ArrayLike) -> np.ndarray:
+        return np.asarray(points)[..., :2] @ (math.cos(self.bearing), math.sin(self.bearing))
+
+    def height(self, along: ArrayLike) -> np.ndarray:
+        return np.asarray(np.interp(np.asarray(along), self.seams, self.heights))
 
     def tilt(self, pose: Pose) -> Tilt:
-        behind, ahead = self.height([pose.x - SUPPORT, pose.x + SUPPORT])
-        rise = (ahead - behind) / (2 * SUPPORT)
-        return Tilt(-math.atan(rise * math.sin(pose.yaw)), -math.atan(rise * math.cos(pose.yaw)))
+        behind, ahead = self.height(self.along(pose) + np.array([-SUPPORT, SUPPORT]))
+        rise, heading = (ahead - behind) / (2 * SUPPORT), pose.yaw - self.bearing
+        return Tilt(-math.atan(rise * math.sin(heading)), -math.atan(rise * math.cos(heading)))

@@ -1,0 +1,202 @@
+"""One map of the ground, in which sightings add up, each weighed by its range error."""
+
+import math
+
+import cv2
+import numpy as np
+
+from povnav_planner.config import Robot, Settings
+from povnav_planner.geometry import Pose
+from povnav_planner.mapping.grid import CELL, SIDE, Grid, Window, shifted
+from povnav_planner.mapping.observation import BEARING_STEP, MAX_RANGE, RANGE_STEP
+from povnav_planner.mapping.terrain import PITCH_ERROR
+from povnav_planner.povnav.horizon import Horizon
+
+# Log-odds, in units of one sighting of an obstacle from close by, a tenth of a second long.
+FREE_SIGHTING = -0.5
+MOST_FREE, MOST_SUSPECT, MOST_BLOCKED = -1.5, 3.0, 16.0
+HALVING_ERROR = 0.3  # metres of range error at which a sighting counts half
+HIDDEN_DEPTH = 0.7  # until its far side is seen, an obstacle is as deep as it is wide, up to this
+ORDINARY_COST = 128  # of grass, and of ground whose cost is unknown
+UNSEEN, FREE, BLOCKED = -1, 0, 100
+
+_REACH = round((MAX_RANGE + 2 * HIDDEN_DEPTH) / CELL) + 2
+_OFFSETS = CELL * np.add.outer(1j * np.arange(-_REACH, _REACH + 1), np.arange(-_REACH, _REACH + 1))
+_BEARINGS = round(math.tau / BEARING_STEP)
+_CELL_RANGES = np.abs(_OFFSETS).astype(np.float32)
+_CELL_BEARINGS = np.rint(np.angle(_OFFSETS) / BEARING_STEP).astype(np.intp) % _BEARINGS
+_NUDGES = 2 * CELL * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
+
+
+def range_error(ranges: np.ndarray, camera_height: float, pitch_error: float) -> np.ndarray:
+    return (ranges**2 + camera_height**2) * (pitch_error / camera_height)
+
+
+def _weight(ranges: np.ndarray, camera_height: float, pitch_error: float) -> np.ndarray:
+    return 1 / (1 + range_error(ranges, camera_height, pitch_error / HALVING_ERROR) ** 2)
+
+
+def _raised(odds: np.ndarray, step: np.ndarray, ceiling: np.ndarray) -> np.ndarray:
+    """Errors of range repeat from frame to frame, so poor sightings never add up to a good one."""
+    return np.maximum(odds, np.minimum(odds + step, ceiling))
+
+
+class EvidenceMap:
+    """`odds` is positive where ground is blocked, negative where it is free and 0 where unseen."""
+
+    def __init__(self, robot: Robot, settings: Settings, pose: Pose, stamp: float) -> None:
+        self._robot, self._free_lifetime = robot, settings.free_lifetime
+        self._turning_room = robot.turning_radius + settings.safety_margin + 2 * CELL
+        self.grid = Grid(pose[:2])
+        self.odds = np.zeros((SIDE, SIDE), np.float32)
+        self.saving = np.zeros((SIDE, SIDE), np.int16)  # against the ordinary cost
+        self._free_until = np.zeros((SIDE, SIDE), np.float32)  # seconds since the map began
+        self._began, self._age = stamp, 0.0
+        self._pose = pose
+        window, forward, left = self._cells_around(pose, self._turning_room)
+        self._trust(window, np.hypot(forward, left) < self._turning_room)
+
+    def observe(
+        self,
+        horizon: Horizon,
+        pose: Pose,
+        stamp: float,
+        frames: float,
+        pitch_error: float,
+        cost: np.ndarray | None = None,
+    ) -> None:
+        """`frames` is how many tenths of a second this view stands for."""
+        if (shift := self.grid.follow(pose[:2])) is not None:
+            self.odds, self.saving, self._free_until = (
+                shifted(layer, shift) for layer in (self.odds, self.saving, self._free_until)
+            )
+        self._age, self._pose = stamp - self._began, pose
+        seen = horizon.blocked & ~horizon.too_close
+        feet = self.grid.cells(pose.to_world(horizon.ends[seen]))
+        before, ranges, height = self.odds[feet], horizon.far[seen], horizon.scan.camera_height
+        self._sweep(horizon, pose, frames, pitch_error, cost)
+        # From `before`, since rays that pass a thin stake cross its cell too.
+        ceiling = np.maximum(MOST_BLOCKED * _weight(ranges, height, pitch_error), 1.0)
+        self.odds[feet] = _raised(before, frames * _weight(ranges, height, PITCH_ERROR), ceiling)
+        window, forward, left = self._cells_around(pose, self._robot.turning_radius)
+        half_length, half_width = self._robot.corners(CELL / 2)[0]
+        self._trust(window, (np.abs(forward) < half_length) & (np.abs(left) < half_width))
+
+    def _sweep(
+        self,
+        horizon: Horizon,
+        pose: Pose,
+        frames: float,
+        pitch_error: float,
+        cost: np.ndarray | None,
+    ) -> None:
+        """Along each ray: free for as far as no slope could deceive, and then suspect."""
+        scan, far, height = horizon.scan, horizon.far, horizon.scan.camera_height
+        nearest = np.where(horizon.too_close, 0, far / (1 + far * pitch_error / height))
+        depth = np.minimum(horizon.widths(horizon.blocked), HIDDEN_DEPTH)
+        depth += np.minimum(range_error(far, height, pitch_error - PITCH_ERROR), HIDDEN_DEPTH)
+        farthest = (far + depth) * horizon.blocked
+        newcomer = self._unexplained(horizon, pose) if horizon.too_close.any() else False
+        # Behind an obstacle's foot, ground that is known to be free is merely hidden.
+        hidden_from = np.where(horizon.too_close & ~np.asarray(newcomer), 0, far)
+
+        origin = pose.to_world(scan.origin)
+        rim = pose.to_world(scan.points(np.maximum(farthest, nearest)))
+        window = self.grid.window(np.vstack([rim, origin]))
+        left, top = np.rint((self.grid.origin(window) - origin) / CELL).astype(int) + _REACH
+        odds = self.odds[window]
+        table = np.s_[top : top + odds.shape[0], left : left + odds.shape[1]]
+        ranges, bearings = _CELL_RANGES[table], np.ascontiguousarray(_CELL_BEARINGS[table])
+        first = round((scan.first_bearing + pose.yaw) / BEARING_STEP)
+        slots = (first + np.arange(len(far))) % _BEARINGS
+
+        def by_bearing(values: np.ndarray) -> np.ndarray:
+            spread = np.zeros(_BEARINGS, np.float32)
+            spread[slots] = values
+            return spread
+
+        beyond = ranges >= by_bearing(nearest).take(bearings)
+        free = ~beyond & (ranges > by_bearing(scan.near).take(bearings))
+        weight, known = _weight(ranges[free], height, PITCH_ERROR), odds[free]
+        odds[free] = -_raised(-known, -FREE_SIGHTING * frames * weight, -MOST_FREE * weight)
+        self._free_until[window][free] = self._age + self._free_lifetime
+        if cost is not None:
+            rays = by_bearing(np.arange(len(far))).take(bearings[free]).astype(int)
+            steps = np.minimum(ranges[free] / RANGE_STEP - 0.5, scan.last[rays]).astype(int)
+            saving = ORDINARY_COST - scan.sample(cost)[rays, steps].astype(np.int16)
+            kept = self.saving[window][free]
+            self.saving[window][free] = np.where(known < 0, kept + (saving - kept) * weight, saving)
+
+        suspect = np.nonzero(beyond & (ranges < by_bearing(farthest).take(bearings)))
+        ranges, bearings, known = ranges[suspect], bearings[suspect], odds[suspect]
+        weight = _weight(by_bearing(far)[bearings], height, PITCH_ERROR)
+        weight *= (known >= 0) | (ranges < by_bearing(hidden_from)[bearings])
+        # Whatever is that close is left to the guard, so that a guess cannot hem the robot in.
+        x, y = self.grid.origin(window) - pose[:2]
+        weight *= np.hypot(x + CELL * suspect[1], y + CELL * suspect[0]) > self._turning_room
+        odds[suspect] = _raised(known, -FREE_SIGHTING * frames * weight, MOST_SUSPECT * weight)
+
+    def _blind_stretches(self, horizon: Horizon) -> np.ndarray:
+        rays = horizon.too_close
+        return horizon.scan.points(horizon.near[rays, None] * np.linspace(0, 1, 16), rays)
+
+    def _unexplained(self, horizon: Horizon, pose: Pose) -> np.ndarray:
+        """Rays on which something stands below the image, where nothing was known to."""
+        body = self._blind_stretches(horizon)
+        world = pose.to_world(body)
+        around = self.odds[self.grid.cells(world[:, :, None] + _NUDGES)]
+        # On unseen ground beside the lane, it is a verge that runs out of the image.
+        was_free = self._free_until[self.grid.cells(world[:, -1])] > 0
+        in_lane = np.abs(body[:, -1, 1]) < self._robot.width / 2
+        rays = horizon.too_close.copy()
+        rays[rays] = (around.max(axis=(1, 2)) <= MOST_SUSPECT) & (was_free | in_lane)
+        return rays
+
+    def blind_spots(self, horizon: Horizon, pose: Pose) -> np.ndarray:
+        """Everywhere that something unknown may stand whose foot is below the image."""
+        if not horizon.too_close.any():
+            return np.empty((0, 2))
+        unexplained = self._unexplained(horizon, pose)[horizon.too_close]
+        body = self._blind_stretches(horizon)[unexplained].reshape(-1, 2)
+        return pose.to_world(body[self._robot.distance(*body.T) > 0])
+
+    def block(self, points: np.ndarray) -> None:
+        self.odds[self.grid.cells(points)] = MOST_BLOCKED
+
+    def obstacles_within(self, pose: Pose, reach: float) -> np.ndarray:
+        """The outlines of blocked ground, as points in the odometry frame."""
+        window = self.grid.window(pose[:2], reach)
+        area = (self.odds[window] > 0).view(np.uint8)
+        inner = cv2.erode(area, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
+        outline = cv2.findNonZero(area - inner)
+        if outline is None:
+            return np.empty((0, 2))
+        return self.grid.origin(window) + CELL * outline.reshape(-1, 2)
+
+    def is_free(self, points: np.ndarray) -> np.ndarray:
+        """Seen free, and lately."""
+        cells = self.grid.cells(points)
+        return (self._free_until[cells] > self._age) & (self.odds[cells] <= 0)
+
+    def ground_cost(self, points: np.ndarray) -> np.ndarray:
+        """0 on a trail, 1 on ordinary ground."""
+        return 1 - self.saving[self.grid.cells(points)] / ORDINARY_COST
+
+    def occupancy(self, reach: float) -> tuple[np.ndarray, np.ndarray]:
+        """The cells round the robot, as ROS has them, and the first one's centre."""
+        window = self.grid.window(self._pose[:2], reach)
+        free = np.where(self._free_until[window] > self._age, FREE, UNSEEN)
+        cells = np.where(self.odds[window] > 0, BLOCKED, free).astype(np.int8)
+        return cells, self.grid.origin(window)
+
+    def _cells_around(self, pose: Pose, reach: float) -> tuple[Window, np.ndarray, np.ndarray]:
+        window = self.grid.window(pose[:2], reach)
+        x, y = self.grid.origin(window) - pose[:2]
+        rows, columns = self.odds[window].shape
+        offsets = np.add.outer(1j * (y + CELL * np.arange(rows)), x + CELL * np.arange(columns))
+        body = offsets * np.exp(-1j * pose.yaw)
+        return window, body.real, body.imag
+
+    def _trust(self, window: Window, cells: np.ndarray) -> None:
+        self.odds[window][cells] = MOST_FREE
+        self._free_until[window][cells] = self._age + self._free_lifetime

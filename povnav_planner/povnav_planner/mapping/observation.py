@@ -1,0 +1,93 @@
+"""Where the ground lies in the image: a fan of rays from the point below the camera."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from povnav_planner.config import Robot
+from povnav_planner.camera import Camera
+from povnav_planner.geometry import Tilt, directions
+
+RANGE_STEP, MAX_RANGE = 0.04, 6.0
+BEARING_STEP = math.radians(0.5)
+RANGES = np.arange(RANGE_STEP, MAX_RANGE, RANGE_STEP)
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Samples of the image, by ray (right to left) and range. Points are in body axes."""
+
+    origin: np.ndarray
+    camera_height: float
+    first_bearing: float
+    rays: np.ndarray  # unit vectors
+    pixels: np.ndarray
+    visible: np.ndarray
+    first: np.ndarray  # each ray's nearest visible sample
+    last: np.ndarray  # and its farthest
+    near: np.ndarray  # the range at which the ground comes into view
+
+    def sample(self, image: np.ndarray) -> np.ndarray:
+        return cv2.remap(image, self.pixels, None, cv2.INTER_NEAREST)  # type: ignore[call-overload]
+
+    def points(self, ranges: np.ndarray, which: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Ground points on the chosen rays, given one range, or a row of them, for each."""
+        rays = self.rays[which]
+        return self.origin + ranges[..., None] * (rays if ranges.ndim == 1 else rays[:, None])
+
+
+@lru_cache(maxsize=16)
+def scan_of(camera: Camera, robot: Robot) -> Scan | None:
+    """None if the camera sees no ground."""
+    count = round(math.pi / 2 / BEARING_STEP)
+    bearings = camera.yaw + BEARING_STEP * np.arange(1 - count, count)
+    # A rough first look finds the rays worth projecting in full.
+    used = np.flatnonzero(_look(camera, robot, directions(bearings), RANGES[::5])[1].any(axis=1))
+    if not len(used):
+        return None
+    bearings = bearings[used[0] : used[-1] + 1]
+    rays = directions(bearings)
+    pixels, visible = _look(camera, robot, rays, RANGES)
+    pixels[~visible] = 0
+    first = visible.argmax(axis=1)
+    # A ray that leaves the image is not trusted where a lens bends it back in.
+    visible &= np.logical_and.accumulate(visible | (np.arange(len(RANGES)) < first[:, None]), 1)
+    last = first + np.maximum(visible.sum(axis=1) - 1, 0)
+    origin, height = camera.position[:2], float(camera.position[2])
+    pixels = np.rint(pixels).astype(np.int16)
+    return Scan(origin, height, bearings[0], rays, pixels, visible, first, last, RANGES[first])
+
+
+def _look(
+    camera: Camera, robot: Robot, rays: np.ndarray, ranges: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The pixels of ground points, and which are in the image and not behind the robot's deck."""
+    x, y = (camera.position[axis] + np.outer(rays[:, axis], ranges) for axis in (0, 1))
+    pixels = camera.project(np.stack([x, y], axis=-1))
+    to_edges = robot.corners(-RANGE_STEP)[0] - np.sign(rays) * (camera.x, camera.y)
+    leaves_deck = np.maximum((to_edges / np.maximum(np.abs(rays), 1e-9)).min(axis=1), 0)
+    deck = robot.height if robot.height < camera.z else 0.0
+    hidden = leaves_deck * camera.z / (camera.z - deck)
+    return pixels, camera.contains(pixels) & (ranges > hidden[:, None])
+
+
+def ground_share_above(
+    elevation: float, navigability: np.ndarray, camera: Camera, tilt: Tilt
+) -> float:
+    """How much of the line that lies this far above the true horizon is in view and navigable."""
+    columns, rows, count = _line_above(elevation, camera, tilt)
+    return np.count_nonzero(navigability[rows, columns] == 255) / count
+
+
+@lru_cache(maxsize=1)
+def _line_above(elevation: float, camera: Camera, tilt: Tilt) -> tuple[np.ndarray, np.ndarray, int]:
+    half_view = math.atan(camera.width / 2 / camera.fx)
+    bearings = camera.yaw + np.linspace(-half_view, half_view, 32)
+    camera = replace(camera, tilt=tilt)
+    rays = np.insert(directions(bearings), 2, math.tan(elevation), axis=1)
+    pixels = camera.project(camera.position + rays)
+    columns, rows = pixels[camera.contains(pixels)].round().astype(int).T
+    return columns, rows, len(bearings)

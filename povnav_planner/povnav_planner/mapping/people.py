@@ -1,0 +1,60 @@
+"""Where the segmenter has lately seen people."""
+
+import math
+
+import numpy as np
+
+from povnav_planner.geometry import Pose
+from povnav_planner.povnav.horizon import SAME_THING, Horizon
+
+LINGERS = 5.0  # seconds for which someone out of view is taken to be where they were
+COMPANY_TIME = 15.0  # seconds for which someone who walked may come up beside the robot
+STRIDE_TIME = 0.8  # someone who has not moved on for this long is standing
+GIVE_WAY_RANGE = 3.5
+
+
+class People:
+    def __init__(self) -> None:
+        self.points = np.empty((0, 2))  # in the odometry frame
+        self._stamps = np.empty(0)
+        self._now = self._walked_at = self._approached_at = -math.inf
+        self._place: np.ndarray | None = None
+
+    @property
+    def about(self) -> bool:
+        return self._now < self._walked_at + COMPANY_TIME
+
+    @property
+    def crossing(self) -> bool:
+        """Whether someone nearby is walking towards the robot's lane, or through it."""
+        return self._now < self._approached_at + STRIDE_TIME
+
+    def observe(self, horizon: Horizon, pose: Pose, stamp: float, half_lane: float) -> None:
+        self._now = stamp
+        if len(self.points):
+            kept = self._stamps > stamp - LINGERS
+            kept[kept] = ~horizon.shows(pose.to_body(self.points[kept]))
+            self.points, self._stamps = self.points[kept], self._stamps[kept]
+        rays = horizon.person
+        if not rays.any() or not (rays := horizon.widths(rays) > SAME_THING / 2).any():
+            self._place = None
+            return
+        seen = horizon.ends[rays]
+        outline = pose.to_world(seen[:: max(len(seen) // 8, 1)])
+        self.points = np.vstack([self.points, outline])
+        self._stamps = np.append(self._stamps, np.full(len(outline), stamp))
+        nearest = horizon.far[rays] < horizon.far[rays].min() + SAME_THING
+        self._follow(seen[nearest].mean(axis=0), pose, half_lane)
+
+    def _follow(self, person: np.ndarray, pose: Pose, half_lane: float) -> None:
+        """A nod or a hill moves someone along the line of sight, but only walking across it."""
+        distance = math.hypot(*person)
+        if self._place is None or distance > GIVE_WAY_RANGE:
+            self._place = pose.to_world(person)
+            return
+        before = pose.to_body(self._place)
+        leftwards = (before[0] * person[1] - before[1] * person[0]) / distance
+        if abs(leftwards) > SAME_THING:
+            self._place, self._walked_at = pose.to_world(person), self._now
+            if leftwards * person[1] < 0 or abs(person[1]) < half_lane:
+                self._approached_at = self._now

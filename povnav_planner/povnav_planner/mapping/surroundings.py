@@ -1,0 +1,101 @@
+"""All that is known of what is round the robot, and one frame's view of it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from povnav_planner.config import Robot, Settings
+from povnav_planner.camera import Camera
+from povnav_planner.geometry import LEVEL, Pose, Tilt
+from povnav_planner.mapping.evidence import EvidenceMap
+from povnav_planner.mapping.observation import ground_share_above, scan_of
+from povnav_planner.mapping.people import People
+from povnav_planner.mapping.terrain import Terrain
+from povnav_planner.povnav.horizon import Horizon, find_horizon
+
+USUAL_PERIOD = 0.1
+STEEPEST_HILL = 0.35  # radians
+GROUND_IN_THE_SKY = "the mask has ground well above the horizon: check the camera and its mount"
+
+
+class UnusableView(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One exposure: its images, and where and when it was."""
+
+    navigability: np.ndarray
+    cost: np.ndarray | None
+    people: np.ndarray | None
+    pose: Pose
+    tilt: Tilt
+    stamp: float
+    period: float  # since the last one
+
+    def __post_init__(self) -> None:
+        mask = self.navigability
+        for name, image in (("navigability", mask), ("cost", self.cost), ("people", self.people)):
+            if image is None:
+                continue
+            if image.ndim != 2 or image.dtype != np.uint8 or not image.size:
+                found = f"{image.shape} {image.dtype}"
+                raise ValueError(f"a {name} image is height × width uint8, not {found}")
+            if image.shape != mask.shape:
+                raise ValueError(f"the {name} image is {image.shape}, but the mask {mask.shape}")
+
+
+@dataclass(frozen=True)
+class View:
+    frame: Frame
+    camera: Camera  # at the frame's size and tilt
+    horizon: Horizon
+
+
+class Surroundings:
+    def __init__(self, robot: Robot, settings: Settings, carried: np.ndarray) -> None:
+        """`carried` are obstacles known from before, in the robot's axes."""
+        self._robot, self._settings, self._carried = robot, settings, carried
+        self.terrain, self.people = Terrain(), People()
+        self.map: EvidenceMap | None = None
+
+    def observe(self, frame: Frame, camera: Camera) -> View:
+        """Find the frame's horizon, or raise UnusableView."""
+        mask = frame.navigability
+        if mask.shape != (camera.height, camera.width):
+            camera = camera.resized(*mask.shape[::-1])
+        steepest = max(STEEPEST_HILL, self._settings.max_tilt)
+        # Less than a third of the view may be a bank, or a blot.
+        if ground_share_above(steepest, mask, camera, frame.tilt) > 1 / 3:
+            raise UnusableView(GROUND_IN_THE_SKY)
+        nod = self.terrain.tilt_against_ground(frame.tilt, frame.pose, frame.stamp)
+        camera = camera if nod == LEVEL else replace(camera, tilt=nod)
+        if (scan := scan_of(camera, self._robot)) is None:
+            raise UnusableView("the camera sees no ground")
+        horizon = find_horizon(scan, mask, self._robot.ground_clearance / 2, frame.people)
+        self.terrain.observe(horizon, frame.pose)
+        return View(frame, camera, self.terrain.without_skyline(horizon, frame.pose))
+
+    def remember(self, view: View) -> None:
+        frame, pose = view.frame, view.frame.pose
+        half_lane = self._robot.width / 2 + self._settings.people_margin / 2
+        self.people.observe(view.horizon, pose, frame.stamp, half_lane)
+        if not self._settings.memory:
+            return
+        if self.map is None:
+            self.map = EvidenceMap(self._robot, self._settings, pose, frame.stamp)
+            self.map.block(pose.to_world(self._carried))
+        frames = min(frame.period / USUAL_PERIOD, 1.5)  # so that no one frame decides
+        self.map.observe(
+            view.horizon, pose, frame.stamp, frames, self.terrain.pitch_error, frame.cost
+        )
+
+    def obstacles(self, view: View, pose: Pose, reach: float) -> np.ndarray:
+        """The horizon of this frame, with what is remembered, in the axes of this pose."""
+        horizon, exposure = view.horizon, view.frame.pose
+        points = [exposure.to_world(horizon.ends[horizon.blocked & (horizon.far < reach)])]
+        if self.map:
+            points += [self.map.obstacles_within(pose, reach)]
+            points += [self.map.blind_spots(horizon, exposure)]
+        return pose.to_body(np.concatenate(points))

@@ -1,0 +1,1 @@
+"""POVNav itself: horizon, POG, HOG, path and servo."""

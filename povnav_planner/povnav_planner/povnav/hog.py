@@ -1,0 +1,81 @@
+"""The Horizon Optic Goal: the point of the horizon to steer at. This is what avoids a trunk."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from povnav_planner.geometry import directions
+from povnav_planner.mapping.observation import MAX_RANGE
+
+LOOKAHEAD = 4.0
+COMFORT = 0.45  # metres beyond the safety margin, at which an obstacle stops mattering
+# What a wholly open path, and a trail in place of grass, are worth in radians of deviation.
+PROGRESS_WORTH, TRAIL_WORTH = 2.0, 0.5
+STEADINESS = 0.3  # a turn counts as this much deviation, so that a side once chosen is kept
+_TURNS = math.pi / 2 * np.linspace(-1, 1, 41) * np.abs(np.linspace(-1, 1, 41))
+
+
+@dataclass(frozen=True)
+class HorizonGoal:
+    """On the ground, from the footprint's centre."""
+
+    bearing: float
+    distance: float
+
+    @property
+    def point(self) -> np.ndarray:
+        return self.distance * directions(self.bearing)
+
+
+def free_distance(bearing: float, obstacles: np.ndarray, half_width: float) -> float:
+    """How far a strip of this half width runs along the bearing before it meets an obstacle."""
+    cos, sin = math.cos(bearing), math.sin(bearing)
+    along, across = obstacles @ (cos, sin), obstacles @ (-sin, cos)
+    return float(along[(np.abs(across) < half_width) & (along > 0)].min(initial=MAX_RANGE))
+
+
+def pareto_front(*losses: np.ndarray) -> np.ndarray:
+    """The candidates that no other beats in one objective without losing in another."""
+    no_worse = np.logical_and.reduce([loss[:, None] <= loss for loss in losses])
+    return np.flatnonzero(~(no_worse & ~no_worse.T).any(axis=0))
+
+
+def horizon_goal(
+    aim: np.ndarray,
+    obstacles: np.ndarray,
+    people: np.ndarray,
+    half_width: float,
+    people_margin: float,
+    ground_cost: Callable[[np.ndarray], np.ndarray] | None,
+) -> HorizonGoal:
+    """Trade deviation from the POG, which stands for `aim`, against progress and ground cost.
+
+    `obstacles` are the horizon's points, and those remembered of it, in body axes.
+    """
+    bearings = math.atan2(aim[1], aim[0]) + _TURNS
+    reach = min(max(math.hypot(*aim), half_width), LOOKAHEAD)
+    rays = directions(bearings)
+    deviation = np.abs(_TURNS) + STEADINESS * np.abs(bearings)
+    hindrance = _lost_progress(rays, obstacles, half_width, reach)
+    hindrance += _lost_progress(rays, people, half_width + people_margin - COMFORT / 2, reach) / 2
+    cost = np.zeros(len(rays))
+    if ground_cost:
+        cost = ground_cost(rays[:, None] * np.linspace(0, reach, 8)[1:, None]).mean(axis=1)
+    front = pareto_front(deviation, hindrance, cost)
+    best = front[(deviation + PROGRESS_WORTH * hindrance + TRAIL_WORTH * cost)[front].argmin()]
+    return HorizonGoal(float(bearings[best]), free_distance(bearings[best], obstacles, half_width))
+
+
+def _lost_progress(
+    rays: np.ndarray, obstacles: np.ndarray, half_width: float, reach: float
+) -> np.ndarray:
+    """The share of each path that is cut off. What it merely passes closely cuts off less."""
+    if not len(obstacles):
+        return np.zeros(len(rays))
+    points, axes = obstacles.T.astype(np.float32), rays.astype(np.float32)
+    along = np.maximum(axes @ points, half_width)
+    gaps = np.sqrt(np.abs((points**2).sum(axis=0) + along * (along - 2 * (axes @ points))))
+    intrusion = np.clip((half_width + COMFORT - gaps) / COMFORT, 0, 1)
+    return (intrusion**2 * (1 - along / (reach + half_width))).max(axis=1, initial=0)

@@ -1,0 +1,48 @@
+"""POVNav's control law: proximity λ sets the speed, and alignment φ the turn."""
+
+import math
+
+import numpy as np
+
+from povnav_planner.config import Robot
+from povnav_planner.geometry import Velocity, clamp
+from povnav_planner.povnav.hog import free_distance
+from povnav_planner.povnav.horizon import Horizon
+
+STAND_OFF = 0.3  # λ₀, metres; it leaves room to turn on the spot
+TURN_GAIN = 1.8
+GENTLENESS = 0.6  # the share of the acceleration limits that planned braking uses
+SPOT_TURN_ALIGNMENT = 0.9
+SPEED_PER_CLEARANCE = 2.5
+
+
+def stoppable(distance: float, acceleration: float) -> float:
+    return math.sqrt(2 * GENTLENESS * acceleration * max(distance, 0.0))
+
+
+def turn_rate(alignment: float, robot: Robot) -> float:
+    error = abs(alignment)
+    limit = min(robot.max_turn_rate, stoppable(error, robot.max_turn_acceleration))
+    return math.copysign(min(TURN_GAIN * error, limit), alignment)
+
+
+def proximity(horizon: Horizon, obstacles: np.ndarray, robot: Robot) -> float:
+    """λ: the free distance ahead of the bumper."""
+    if (np.abs(horizon.ends[horizon.too_close, 1]) < robot.width / 2).any():
+        return 0.0
+    return max(free_distance(0.0, obstacles, robot.width / 2) - robot.length / 2, 0.0)
+
+
+def passing_speed(obstacles: np.ndarray, robot: Robot) -> float:
+    """Slower through a narrow place."""
+    forward, left = obstacles.T
+    beside = np.abs(left[(forward > 0) & (forward < robot.length)]).min(initial=math.inf)
+    return SPEED_PER_CLEARANCE * (max(float(beside) - robot.width / 2, 0.0) + STAND_OFF / 4)
+
+
+def servo(proximity: float, alignment: float, limit: float, robot: Robot, wary: bool) -> Velocity:
+    """A wary robot faces its way before driving: in a bend, its flank sweeps ground out of view."""
+    spot_turn = SPOT_TURN_ALIGNMENT / (3 if wary else 1)
+    aligned = clamp(1.5 * (1 - abs(alignment) / spot_turn), 0.0, 1.0)
+    speed = min(limit, robot.max_speed, stoppable(proximity - STAND_OFF, robot.max_acceleration))
+    return Velocity(speed * aligned, turn_rate(alignment, robot))

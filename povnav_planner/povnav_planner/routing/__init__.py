@@ -1,0 +1,1 @@
+"""Which way the POG lies: round dead ends and along trails."""

@@ -1,0 +1,70 @@
+"""What a metre of driving costs, on a coarse copy of part of the map."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from povnav_planner.config import Robot, Settings
+from povnav_planner.mapping.evidence import MOST_BLOCKED, ORDINARY_COST, EvidenceMap
+from povnav_planner.mapping.grid import CELL, Window
+from povnav_planner.povnav.hog import COMFORT
+
+STRIDE = 4
+NODE = STRIDE * CELL
+# Ordinary ground costs 1.
+TRAIL_COST, UNSEEN_COST = 0.25, 1.1
+CROWDING_COST = 6.0
+
+
+@dataclass(frozen=True)
+class CostGrid:
+    """Nodes are indexed [y, x]. An infinite cost cannot be passed."""
+
+    origin: np.ndarray
+    costs: np.ndarray
+    clearance: np.ndarray  # from what is surely blocked
+
+    def nodes(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        x, y = ((points[..., axis] - self.origin[axis]) / NODE + 0.5 for axis in (0, 1))
+        rows, columns = (
+            np.minimum(np.maximum(axis, 0), size - 1).astype(int)
+            for axis, size in zip((y, x), self.costs.shape, strict=True)
+        )
+        return rows, columns
+
+    def offsets(self, point: np.ndarray) -> np.ndarray:
+        """Of every node from the point, as complex numbers."""
+        (rows, columns), (x, y) = self.costs.shape, self.origin - point
+        return np.add.outer(1j * (y + NODE * np.arange(rows)), x + NODE * np.arange(columns))
+
+
+def cost_grid(
+    ground: EvidenceMap, window: Window, people: np.ndarray, robot: Robot, settings: Settings
+) -> CostGrid:
+    odds = ground.odds[window]
+    pooled = cv2.dilate(odds, np.ones((2, 2), np.uint8), anchor=(0, 0))[::2, ::2]
+
+    def clearance_from(blocked: np.ndarray) -> np.ndarray:
+        distances = cv2.distanceTransform((~blocked).view(np.uint8), cv2.DIST_L2, 5)
+        return 2 * CELL * np.minimum(distances[:: STRIDE // 2, :: STRIDE // 2], len(odds))
+
+    # From afar, scattered trunks and falling ground look like a wall. That is dear, but no more.
+    clearance, sure_clearance = (clearance_from(pooled > least) for least in (0, MOST_BLOCKED / 3))
+    passable = robot.width / 2 + settings.safety_margin + CELL
+    comfortable = robot.turning_radius + settings.safety_margin + COMFORT
+
+    def crowding(distances: np.ndarray) -> np.ndarray:
+        return np.clip((comfortable - distances) / (comfortable - passable), 0, 1) ** 2
+
+    costs = 1 - (1 - TRAIL_COST) / ORDINARY_COST * ground.saving[window][::STRIDE, ::STRIDE]
+    costs[odds[::STRIDE, ::STRIDE] == 0] = UNSEEN_COST
+    costs += CROWDING_COST * (crowding(clearance) / 3 + crowding(sure_clearance))
+    costs[sure_clearance < passable] = np.inf
+    grid = CostGrid(ground.grid.origin(window) + CELL / 2, costs, sure_clearance)
+    if len(people):
+        taken = np.zeros(pooled.shape, bool)
+        rows, columns = grid.nodes(people)
+        taken[rows * STRIDE // 2, columns * STRIDE // 2] = True
+        costs += CROWDING_COST / 2 * crowding(clearance_from(taken) - settings.people_margin / 2)
+    return grid

@@ -1,0 +1,124 @@
+"""A search over the map, which tells the POG which way leads to the goal."""
+
+import math
+
+import cv2
+import numpy as np
+from skimage.graph import MCP_Geometric
+
+from povnav_planner.config import Robot, Settings
+from povnav_planner.geometry import Pose, distances_to_segment
+from povnav_planner.mapping.evidence import EvidenceMap
+from povnav_planner.navigation.navigator import Target
+from povnav_planner.routing.costs import NODE, STRIDE, CostGrid, cost_grid
+
+SEARCH_PERIOD = 0.45
+REACH = 10.0  # a farther goal is stood in for by a point this far beyond the nearest approach
+MARGIN = 3.0  # round the last route, which is all that is searched while it holds a way
+VANTAGE_DISTANCE = 1.8  # a goal that seems taken is watched from here, clear of the blind zone
+HINT_WORTH = 5.0  # metres of driving, to pass a metre nearer to a waypoint
+LOYALTY = 0.9  # the last route is cheaper, so that the robot keeps to one side of a tree
+_ALONG_A_LINE = (np.arange(48)[:, None] + 0.5) / 48
+
+
+class Router:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._searched_at = -math.inf
+        self._target: Target | None = None
+        self._grid: CostGrid | None = None
+        self.route = np.empty((0, 2))
+        self.gets_there = True  # otherwise the route ends as near as is safe
+
+    def update(
+        self,
+        ground: EvidenceMap,
+        people: np.ndarray,
+        robot: Robot,
+        pose: Pose,
+        stamp: float,
+        target: Target,
+    ) -> None:
+        same = self._target is not None and self._target.serial == target.serial
+        if same and stamp - self._searched_at < SEARCH_PERIOD:
+            return
+        self._searched_at, self._target = stamp, target
+        here, ahead = np.array(pose[:2]), target.point - target.nearest_approach
+        distance = math.hypot(*ahead)
+        wanted = target.nearest_approach + ahead * min(1, REACH / max(distance, NODE))
+        covered, margin = np.vstack([here, wanted, *([self.route] if same else [])]), MARGIN
+        while True:
+            window = ground.grid.window(covered, margin, STRIDE)
+            grid = cost_grid(ground, window, people, robot, self._settings)
+            self._confine(grid, pose, target, robot)
+            if margin > 2 * self._settings.detour_limit or not _may_join_outside(grid, here, wanted):
+                break
+            margin *= 2
+        self._grid = grid
+        self._search(grid, pose, wanted, target.is_hint and distance <= REACH)
+
+    def aim(self, pose: Pose) -> np.ndarray:
+        """The farthest point of the route that a straight line reaches as cheaply.
+
+        Lines, and not the route's own steps, so that the grid's directions do not show.
+        """
+        grid, here = self._grid, np.array(pose[:2])
+        assert grid is not None
+        distances = np.hypot(*(self.route - here).T)
+        first = int(distances.argmin())
+        ahead, distances = self.route[first:], distances[first:]
+        costs = np.minimum(grid.costs[grid.nodes(ahead)], 1e6)
+        steps = np.append(distances[0], np.hypot(*(ahead[1:] - ahead[:-1]).T))
+        ends = np.minimum((1.25 ** np.arange(3, 21)).astype(int), len(ahead) - 1)
+        lines = here + (ahead[ends] - here)[:, None] * _ALONG_A_LINE
+        straight = grid.costs[grid.nodes(lines)].mean(axis=1) * distances[ends]
+        good = straight <= np.cumsum(steps * costs)[ends] + NODE
+        return ahead[ends[np.flatnonzero(good).max(initial=1)]]
+
+    def _confine(self, grid: CostGrid, pose: Pose, target: Target, robot: Robot) -> None:
+        """Close what is beyond the detour limit, and open a way out for a robot in a tight spot."""
+        here, limit = np.array(pose[:2]), self._settings.detour_limit
+        rows, columns = np.array(grid.costs.shape) - 1
+        corners = grid.origin + NODE * np.array([(0, 0), (columns, 0), (0, rows), (columns, rows)])
+        if distances_to_segment(corners, target.origin, target.point).max() > limit:
+            nodes = grid.offsets(np.zeros(2))[..., None].view(float)
+            grid.costs[distances_to_segment(nodes, target.origin, target.point) > limit] = np.inf
+        start = grid.nodes(here)
+        if np.isinf(grid.costs[start]):
+            no_tighter = grid.clearance >= grid.clearance[start]
+            way_out = no_tighter & (np.abs(grid.offsets(here)) < robot.length)
+            grid.costs[way_out & np.isinf(grid.costs)] = 2 * HINT_WORTH
+
+    def _search(self, grid: CostGrid, pose: Pose, wanted: np.ndarray, is_hint: bool) -> None:
+        here = np.array(pose[:2])
+        start, end = grid.nodes(here), grid.nodes(wanted)
+        costs = grid.costs.copy()
+        costs[grid.nodes(self.route)] *= LOYALTY
+        # Turning takes time too.
+        offsets = grid.offsets(here)
+        nearby = np.abs(offsets) < 1
+        costs[nearby] += 1 - np.cos(np.angle(offsets[nearby]) - pose.yaw)
+        search = MCP_Geometric(costs)
+        totals, _ = search.find_costs([start], [end])
+        node = end
+        if is_hint or np.isinf(totals[end]):
+            misses = np.abs(grid.offsets(wanted))
+            if is_hint:
+                scores = totals + HINT_WORTH * misses
+            else:
+                scores = totals / HINT_WORTH**2 + np.abs(misses - VANTAGE_DISTANCE)
+            node = np.unravel_index(scores.argmin(), scores.shape)  # type: ignore[assignment]
+        self.route = grid.origin + NODE * np.array(search.traceback(node))[:, ::-1]
+        self.gets_there = math.dist(self.route[-1], wanted) < 2 * NODE or bool(node == end)
+        if self.gets_there:
+            self.route[-1] = wanted
+
+
+def _may_join_outside(grid: CostGrid, here: np.ndarray, there: np.ndarray) -> bool:
+    """Whether two places are apart in this grid, but both open towards its border."""
+    _, regions = cv2.connectedComponents(np.isfinite(grid.costs).view(np.uint8))
+    ours, theirs = regions[grid.nodes(here)], regions[grid.nodes(there)]
+    if ours == theirs or not theirs:
+        return False
+    border = np.concatenate([regions[0], regions[-1], regions[:, 0], regions[:, -1]])
+    return ours in border and theirs in border

@@ -1,0 +1,34 @@
+"""Where a trail goes on, for a robot that has no other goal."""
+
+import cv2
+import numpy as np
+
+from povnav_planner.geometry import Pose
+from povnav_planner.mapping.evidence import ORDINARY_COST, EvidenceMap
+from povnav_planner.routing.costs import NODE, STRIDE, CostGrid
+
+TRAIL_REACH = 3.0
+
+
+def next_on_trail(ground: EvidenceMap, pose: Pose) -> np.ndarray | None:
+    """The middle of the trail, as far ahead of this pose as it is known to go on."""
+    here = np.array(pose[:2])
+    window = ground.grid.window(here, TRAIL_REACH + 1, STRIDE)
+    odds, saving = (layer[window][::STRIDE, ::STRIDE] for layer in (ground.odds, ground.saving))
+    origin = ground.grid.origin(window)
+    offsets = CostGrid(origin, odds, odds).offsets(here)
+    distances, bearings = np.abs(offsets), np.abs(np.angle(offsets * np.exp(-1j * pose.yaw)))
+    trail = (saving > ORDINARY_COST / 2) & (odds < 0)
+    # The ground round the robot is out of view, and joins it to the trail.
+    underfoot = distances < TRAIL_REACH / 2
+    ahead = trail & (distances < TRAIL_REACH) & (bearings < np.pi / 2)
+    _, regions = cv2.connectedComponents((ahead | underfoot).view(np.uint8))
+    joined = ahead & (regions == regions.flat[distances.argmin()]) & ~underfoot
+    open_ended = (odds == 0) | (trail & (distances >= TRAIL_REACH))
+    frontier = joined & cv2.dilate(open_ended.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
+    if not frontier.any():
+        return None
+    from_verge = NODE * cv2.distanceTransform((trail | (odds == 0)).view(np.uint8), cv2.DIST_L2, 5)
+    merit = np.where(frontier, distances + 2 * np.minimum(from_verge, 1) - bearings / 2, -np.inf)
+    best = offsets.flat[merit.argmax()]
+    return here + np.array([best.real, best.imag])

@@ -1,0 +1,72 @@
+"""Noticing that odometry and the world have parted."""
+
+import math
+
+import numpy as np
+
+from povnav_planner.geometry import Pose, Velocity, wrap
+from povnav_planner.mapping.terrain import FEWEST_LANDMARKS
+from povnav_planner.povnav.horizon import SAME_THING, Horizon
+
+SLIP_DISTANCE, SLIP_TURN = 0.8, 1.0
+SLIPPING = "the wheels turn, but the scene stands still"
+NOTICEABLE_SPEED = 0.15
+FREEZE_IN_MOTION, FREEZE_AT_REST = 0.28, 3.0  # seconds
+JITTER = 0.002  # metres and radians by which a filter's pose wanders on its own
+
+
+def slip_share(before: Pose, after: Pose) -> float:
+    """At 1, the robot has moved so far that the scene must have changed."""
+    turn = abs(wrap(after.yaw - before.yaw))
+    return max(after.distance_to(before) / SLIP_DISTANCE, turn / SLIP_TURN)
+
+
+class SlipDetector:
+    """Trunks that odometry says were approached, and that are where they were in the image.
+
+    Verges and the skyline are no evidence, since they look the same from farther on.
+    """
+
+    def __init__(self) -> None:
+        self._reference: tuple[Horizon, Pose] | None = None
+        self.strikes = 0
+        self.last_true_pose: Pose | None = None
+
+    def is_slipping(self, horizon: Horizon, pose: Pose) -> bool:
+        if self._reference is None or len(self._reference[0].far) != len(horizon.far):
+            self._reference = horizon, pose
+        before, then = self._reference
+        if slip_share(then, pose) > 1 / 2:
+            rays = before.stands_out & ~before.too_close & ~before.person
+            expected = np.abs(pose.to_body(before.landmarks(then)) - before.ends[rays]).sum(axis=1)
+            observed = np.abs(horizon.far - before.far)[rays]
+            rest_changed = np.abs(horizon.far - before.far) > SAME_THING
+            still = (
+                len(observed) >= FEWEST_LANDMARKS
+                and np.mean(observed < expected / 4) > 3 / 4
+                and rest_changed.sum() < len(observed) / 4
+            )
+            self.last_true_pose = self.last_true_pose if self.strikes else then
+            self.strikes = self.strikes + 1 if still else 0
+            self._reference = horizon, pose
+        return self.strikes > 1
+
+
+class FreezeDetector:
+    """Odometry that keeps coming, freshly stamped, with a pose that no longer follows commands."""
+
+    def __init__(self) -> None:
+        self._pose: Pose | None = None
+        self._since = math.inf
+        self._was_moving = False
+
+    def is_frozen(self, pose: Pose, stamp: float, command: Velocity, scene_moves: bool) -> bool:
+        commanded = max(map(abs, command)) > NOTICEABLE_SPEED
+        last = self._pose
+        moved = not last or max(pose.distance_to(last), abs(wrap(pose.yaw - last.yaw))) > JITTER
+        if moved or not commanded:
+            self._was_moving = commanded and last is not None
+            self._pose, self._since = pose, stamp
+        elif not (self._was_moving or scene_moves):
+            self._since = stamp  # a robot that truly has not started is no danger
+        return stamp - self._since > (FREEZE_IN_MOTION if self._was_moving else FREEZE_AT_REST)
