@@ -183,6 +183,6 @@ class Planner:
         navigator.measure(pose, router.route)
         tolerance = self.settings.waypoint_tolerance if target.is_hint else self.robot.length / 2
         if router.gets_there or math.dist(pose[:2], router.route[-1]) > min(tolerance, 1):
-            return router.aim(pose), navigator.metres_left
+            return router.aim, navigator.metres_left
         navigator.no_way_on(pose, frame.period)
         return target.point, 0.0

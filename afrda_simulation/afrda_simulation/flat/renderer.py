@@ -24,8 +24,6 @@ class Renderer:
             self._pinhole, self._lens = _pinhole_behind_lens(camera)
         view = self._pinhole
         self._to_pixels = np.array([(view.fx, 0), (0, view.fy), (view.cx, view.cy)])
-        right, bottom = view.width + 1, view.height + 1
-        self._border = np.array([(-2, -2), (right, -2), (right, bottom), (-2, bottom)], np.float32)
         deck = np.insert(robot.corners(), 2, robot.height, axis=1)
         self._deck = (deck - camera.position) @ camera.optical_axes.T if robot.height else None
 
@@ -87,11 +85,8 @@ class Renderer:
         if len(solid) < 3:
             return
         pixels = (solid @ self._to_pixels) / solid[:, 2:]
-        # Cut to the image first: OpenCV walks through every row of a polygon, shown or not.
-        _, shown = cv2.intersectConvexConvex(cv2.convexHull(np.float32(pixels)), self._border)
-        if shown is not None:
-            corners = (shown * 2**SUBPIXEL_BITS).astype(np.int32)
-            cv2.fillConvexPoly(image, corners, value, shift=SUBPIXEL_BITS)
+        hull = cv2.convexHull((pixels * 2**SUBPIXEL_BITS).astype(np.int32))
+        cv2.fillConvexPoly(image, hull, value, shift=SUBPIXEL_BITS)
 
 
 def _pinhole_behind_lens(camera: Camera) -> tuple[Camera, tuple[np.ndarray, np.ndarray]]:

@@ -1,20 +1,22 @@
 """One map of the ground, in which sightings add up, each weighed by its range error."""
 
 import math
+from functools import lru_cache
 
 import cv2
 import numpy as np
 
 from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import Pose
-from povnav_planner.mapping.grid import CELL, SIDE, Grid, Window, shifted
+from povnav_planner.mapping.grid import CELL, SIDE, Grid, shift_in_place
 from povnav_planner.mapping.observation import BEARING_STEP, MAX_RANGE, RANGE_STEP
-from povnav_planner.mapping.terrain import PITCH_ERROR
+from povnav_planner.mapping.terrain import PITCH_ERROR, Terrain
 from povnav_planner.povnav.horizon import Horizon
 
 # Log-odds, in units of one sighting of an obstacle from close by, a tenth of a second long.
 FREE_SIGHTING = -0.5
-MOST_FREE, MOST_SUSPECT, MOST_BLOCKED = -1.5, 3.0, 16.0
+MOST_FREE, MOST_SUSPECT, MOST_BLOCKED = -1.5, 2.0, 16.0
+SURE = 3.0  # enough to make a detour for
 HALVING_ERROR = 0.3  # metres of range error at which a sighting counts half
 HIDDEN_DEPTH = 0.7  # until its far side is seen, an obstacle is as deep as it is wide, up to this
 ORDINARY_COST = 128  # of grass, and of ground whose cost is unknown
@@ -25,6 +27,7 @@ _OFFSETS = CELL * np.add.outer(1j * np.arange(-_REACH, _REACH + 1), np.arange(-_
 _BEARINGS = round(math.tau / BEARING_STEP)
 _CELL_RANGES = np.abs(_OFFSETS).astype(np.float32)
 _CELL_BEARINGS = np.rint(np.angle(_OFFSETS) / BEARING_STEP).astype(np.intp) % _BEARINGS
+_ALONG_A_STRETCH = np.linspace(0, 1, 16)
 _NUDGES = 2 * CELL * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
 
 
@@ -36,9 +39,19 @@ def _weight(ranges: np.ndarray, camera_height: float, pitch_error: float) -> np.
     return 1 / (1 + range_error(ranges, camera_height, pitch_error / HALVING_ERROR) ** 2)
 
 
+@lru_cache(maxsize=2)
+def _cell_weights(camera_height: float) -> np.ndarray:
+    return _weight(_CELL_RANGES, camera_height, PITCH_ERROR)
+
+
 def _raised(odds: np.ndarray, step: np.ndarray, ceiling: np.ndarray) -> np.ndarray:
     """Errors of range repeat from frame to frame, so poor sightings never add up to a good one."""
     return np.maximum(odds, np.minimum(odds + step, ceiling))
+
+
+def _blind_stretches(horizon: Horizon, rays: np.ndarray) -> np.ndarray:
+    """Points from below the camera to the edge of its image."""
+    return horizon.scan.points(horizon.near[rays, None] * _ALONG_A_STRETCH, rays)
 
 
 class EvidenceMap:
@@ -53,8 +66,12 @@ class EvidenceMap:
         self._free_until = np.zeros((SIDE, SIDE), np.float32)  # seconds since the map began
         self._began, self._age = stamp, 0.0
         self._pose = pose
-        window, forward, left = self._cells_around(pose, self._turning_room)
-        self._trust(window, np.hypot(forward, left) < self._turning_room)
+        self.blind_spots = np.empty((0, 2))  # wherever a newcomer below the image may stand
+        steps = np.arange(-self._turning_room, self._turning_room, CELL / 1.5)
+        points = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
+        self._footprint = points[robot.distance(*points.T) < -CELL / 2]
+        room = points[np.hypot(*points.T) < robot.turning_radius + CELL / 2]
+        self._trust(self.grid.cells(pose.to_world(room)))
 
     def observe(
         self,
@@ -62,43 +79,43 @@ class EvidenceMap:
         pose: Pose,
         stamp: float,
         frames: float,
-        pitch_error: float,
+        terrain: Terrain,
         cost: np.ndarray | None = None,
     ) -> None:
         """`frames` is how many tenths of a second this view stands for."""
         if (shift := self.grid.follow(pose[:2])) is not None:
-            self.odds, self.saving, self._free_until = (
-                shifted(layer, shift) for layer in (self.odds, self.saving, self._free_until)
-            )
+            for layer in (self.odds, self.saving, self._free_until):
+                shift_in_place(layer, shift)
         self._age, self._pose = stamp - self._began, pose
-        seen = horizon.blocked & ~horizon.too_close
+        newcomer = self._newcomers(horizon, pose)
+        seen = horizon.blocked & ~newcomer
+        spots = _blind_stretches(horizon, newcomer).reshape(-1, 2)
+        self.blind_spots = pose.to_world(spots[self._robot.distance(*spots.T) > 0])
         feet = self.grid.cells(pose.to_world(horizon.ends[seen]))
         before, ranges, height = self.odds[feet], horizon.far[seen], horizon.scan.camera_height
-        self._sweep(horizon, pose, frames, pitch_error, cost)
+        self._sweep(horizon, newcomer, pose, frames, terrain, cost)
         # From `before`, since rays that pass a thin stake cross its cell too.
-        ceiling = np.maximum(MOST_BLOCKED * _weight(ranges, height, pitch_error), 1.0)
+        ceiling = np.maximum(MOST_BLOCKED * _weight(ranges, height, terrain.fall), 1.0)
         self.odds[feet] = _raised(before, frames * _weight(ranges, height, PITCH_ERROR), ceiling)
-        window, forward, left = self._cells_around(pose, self._robot.turning_radius)
-        half_length, half_width = self._robot.corners(CELL / 2)[0]
-        self._trust(window, (np.abs(forward) < half_length) & (np.abs(left) < half_width))
+        self._trust(self.grid.cells(pose.to_world(self._footprint)))
 
     def _sweep(
         self,
         horizon: Horizon,
+        newcomer: np.ndarray,
         pose: Pose,
         frames: float,
-        pitch_error: float,
+        terrain: Terrain,
         cost: np.ndarray | None,
     ) -> None:
         """Along each ray: free for as far as no slope could deceive, and then suspect."""
         scan, far, height = horizon.scan, horizon.far, horizon.scan.camera_height
-        nearest = np.where(horizon.too_close, 0, far / (1 + far * pitch_error / height))
+        nearest = np.where(horizon.too_close, 0, far / (1 + far * terrain.rise / height))
         depth = np.minimum(horizon.widths(horizon.blocked), HIDDEN_DEPTH)
-        depth += np.minimum(range_error(far, height, pitch_error - PITCH_ERROR), HIDDEN_DEPTH)
+        depth += np.minimum(range_error(far, height, terrain.fall - PITCH_ERROR), HIDDEN_DEPTH)
         farthest = (far + depth) * horizon.blocked
-        newcomer = self._unexplained(horizon, pose) if horizon.too_close.any() else False
         # Behind an obstacle's foot, ground that is known to be free is merely hidden.
-        hidden_from = np.where(horizon.too_close & ~np.asarray(newcomer), 0, far)
+        hidden_from = np.where(horizon.too_close & ~newcomer, 0, far)
 
         origin = pose.to_world(scan.origin)
         rim = pose.to_world(scan.points(np.maximum(farthest, nearest)))
@@ -117,17 +134,19 @@ class EvidenceMap:
 
         beyond = ranges >= by_bearing(nearest).take(bearings)
         free = ~beyond & (ranges > by_bearing(scan.near).take(bearings))
-        weight, known = _weight(ranges[free], height, PITCH_ERROR), odds[free]
-        odds[free] = -_raised(-known, -FREE_SIGHTING * frames * weight, -MOST_FREE * weight)
-        self._free_until[window][free] = self._age + self._free_lifetime
+        weights = _cell_weights(round(height, 1))[table]
         if cost is not None:
-            rays = by_bearing(np.arange(len(far))).take(bearings[free]).astype(int)
-            steps = np.minimum(ranges[free] / RANGE_STEP - 0.5, scan.last[rays]).astype(int)
-            saving = ORDINARY_COST - scan.sample(cost)[rays, steps].astype(np.int16)
-            kept = self.saving[window][free]
-            self.saving[window][free] = np.where(known < 0, kept + (saving - kept) * weight, saving)
+            rays = by_bearing(np.arange(len(far))).take(bearings)
+            along = cv2.remap(scan.sample(cost), ranges / RANGE_STEP - 1, rays, cv2.INTER_NEAREST)
+            kept, saving = self.saving[window], ORDINARY_COST - along.astype(np.float32)
+            blend = np.where(odds < 0, kept + (saving - kept) * weights, saving)
+            np.copyto(kept, blend, "unsafe", free & (along < 255))
+        lowered = np.maximum(odds + np.float32(FREE_SIGHTING * frames) * weights, MOST_FREE * weights)
+        np.minimum(odds, lowered, out=odds, where=free)
+        np.copyto(self._free_until[window], self._age + self._free_lifetime, where=free)
 
-        suspect = np.nonzero(beyond & (ranges < by_bearing(farthest).take(bearings)))
+        in_doubt = np.flatnonzero(beyond & (ranges < by_bearing(farthest).take(bearings)))
+        suspect = np.divmod(in_doubt, odds.shape[1])
         ranges, bearings, known = ranges[suspect], bearings[suspect], odds[suspect]
         weight = _weight(by_bearing(far)[bearings], height, PITCH_ERROR)
         weight *= (known >= 0) | (ranges < by_bearing(hidden_from)[bearings])
@@ -136,32 +155,23 @@ class EvidenceMap:
         weight *= np.hypot(x + CELL * suspect[1], y + CELL * suspect[0]) > self._turning_room
         odds[suspect] = _raised(known, -FREE_SIGHTING * frames * weight, MOST_SUSPECT * weight)
 
-    def _blind_stretches(self, horizon: Horizon) -> np.ndarray:
-        rays = horizon.too_close
-        return horizon.scan.points(horizon.near[rays, None] * np.linspace(0, 1, 16), rays)
-
-    def _unexplained(self, horizon: Horizon, pose: Pose) -> np.ndarray:
-        """Rays on which something stands below the image, where nothing was known to."""
-        body = self._blind_stretches(horizon)
-        world = pose.to_world(body)
-        around = self.odds[self.grid.cells(world[:, :, None] + _NUDGES)]
-        # On unseen ground beside the lane, it is a verge that runs out of the image.
-        was_free = self._free_until[self.grid.cells(world[:, -1])] > 0
-        in_lane = np.abs(body[:, -1, 1]) < self._robot.width / 2
+    def _newcomers(self, horizon: Horizon, pose: Pose) -> np.ndarray:
+        """Rays on which something stands below the image, where the ground was seen free."""
         rays = horizon.too_close.copy()
-        rays[rays] = (around.max(axis=(1, 2)) <= MOST_SUSPECT) & (was_free | in_lane)
+        if rays.any():
+            stretches = pose.to_world(_blind_stretches(horizon, rays))
+            known = self.odds[self.grid.cells(stretches[:, :, None] + _NUDGES)].max(axis=(1, 2))
+            was_free = self._free_until[self.grid.cells(stretches[:, -1])] > 0
+            rays[horizon.too_close] = was_free & (known <= MOST_SUSPECT)
         return rays
-
-    def blind_spots(self, horizon: Horizon, pose: Pose) -> np.ndarray:
-        """Everywhere that something unknown may stand whose foot is below the image."""
-        if not horizon.too_close.any():
-            return np.empty((0, 2))
-        unexplained = self._unexplained(horizon, pose)[horizon.too_close]
-        body = self._blind_stretches(horizon)[unexplained].reshape(-1, 2)
-        return pose.to_world(body[self._robot.distance(*body.T) > 0])
 
     def block(self, points: np.ndarray) -> None:
         self.odds[self.grid.cells(points)] = MOST_BLOCKED
+
+    def confirm(self, pose: Pose, reach: float) -> None:
+        """What has stopped the robot is worth a detour, however poorly it was seen."""
+        odds = self.odds[self.grid.window(pose[:2], reach)]
+        np.maximum(odds, SURE + 1, out=odds, where=odds > 0)
 
     def obstacles_within(self, pose: Pose, reach: float) -> np.ndarray:
         """The outlines of blocked ground, as points in the odometry frame."""
@@ -189,14 +199,6 @@ class EvidenceMap:
         cells = np.where(self.odds[window] > 0, BLOCKED, free).astype(np.int8)
         return cells, self.grid.origin(window)
 
-    def _cells_around(self, pose: Pose, reach: float) -> tuple[Window, np.ndarray, np.ndarray]:
-        window = self.grid.window(pose[:2], reach)
-        x, y = self.grid.origin(window) - pose[:2]
-        rows, columns = self.odds[window].shape
-        offsets = np.add.outer(1j * (y + CELL * np.arange(rows)), x + CELL * np.arange(columns))
-        body = offsets * np.exp(-1j * pose.yaw)
-        return window, body.real, body.imag
-
-    def _trust(self, window: Window, cells: np.ndarray) -> None:
-        self.odds[window][cells] = MOST_FREE
-        self._free_until[window][cells] = self._age + self._free_lifetime
+    def _trust(self, cells: tuple[np.ndarray, np.ndarray]) -> None:
+        self.odds[cells] = MOST_FREE
+        self._free_until[cells] = self._age + self._free_lifetime

@@ -51,13 +51,13 @@ class Grid:
         return (self._corner + np.array([window[1].start, window[0].start])) * CELL
 
 
-def shifted(layer: np.ndarray, shift: np.ndarray) -> np.ndarray:
-    """A layer whose window on the world has moved by this many cells. New cells are zero."""
+def shift_in_place(layer: np.ndarray, shift: np.ndarray) -> None:
+    """For a layer whose window on the world has moved by this many cells. New cells are zero."""
 
     def overlap(cells: float) -> slice:
         return slice(int(clamp(cells, 0, SIDE)), int(clamp(SIDE + cells, 0, SIDE)))
 
     across, down = shift
-    moved = np.zeros(layer.shape, layer.dtype)
-    moved[overlap(-down), overlap(-across)] = layer[overlap(down), overlap(across)]
-    return moved
+    kept = layer[overlap(down), overlap(across)].copy()
+    layer.fill(0)
+    layer[overlap(-down), overlap(-across)] = kept

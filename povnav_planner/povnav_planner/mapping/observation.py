@@ -14,6 +14,7 @@ from povnav_planner.geometry import Tilt, directions
 RANGE_STEP, MAX_RANGE = 0.04, 6.0
 BEARING_STEP = math.radians(0.5)
 RANGES = np.arange(RANGE_STEP, MAX_RANGE, RANGE_STEP)
+ELEVATIONS = np.radians(np.arange(1, 16))
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,17 @@ class Scan:
     first: np.ndarray  # each ray's nearest visible sample
     last: np.ndarray  # and its farthest
     near: np.ndarray  # the range at which the ground comes into view
+    above: np.ndarray  # pixels by elevation and bearing, in which flat ground never shows
 
     def sample(self, image: np.ndarray) -> np.ndarray:
         return cv2.remap(image, self.pixels, None, cv2.INTER_NEAREST)  # type: ignore[call-overload]
+
+    def ground_elevation(self, navigability: np.ndarray) -> tuple[float, bool]:
+        """How far above the robot's plane ground shows, and whether it may go on above the image."""
+        shown = (self.above >= 0).all(axis=2)
+        ground = shown & (navigability[self.above[..., 1], self.above[..., 0]] == 255)
+        rows, rows_shown = (np.count_nonzero(one.mean(axis=1) > 1 / 4) for one in (ground, shown))
+        return (float(ELEVATIONS[rows - 1]), rows == rows_shown) if rows else (0.0, False)
 
     def points(self, ranges: np.ndarray, which: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Ground points on the chosen rays, given one range, or a row of them, for each."""
@@ -58,7 +67,8 @@ def scan_of(camera: Camera, robot: Robot) -> Scan | None:
     last = first + np.maximum(visible.sum(axis=1) - 1, 0)
     origin, height = camera.position[:2], float(camera.position[2])
     pixels = np.rint(pixels).astype(np.int16)
-    return Scan(origin, height, bearings[0], rays, pixels, visible, first, last, RANGES[first])
+    near, above = RANGES[first], _pixels_above(ELEVATIONS, camera)
+    return Scan(origin, height, bearings[0], rays, pixels, visible, first, last, near, above)
 
 
 def _look(
@@ -78,16 +88,20 @@ def ground_share_above(
     elevation: float, navigability: np.ndarray, camera: Camera, tilt: Tilt
 ) -> float:
     """How much of the line that lies this far above the true horizon is in view and navigable."""
-    columns, rows, count = _line_above(elevation, camera, tilt)
-    return np.count_nonzero(navigability[rows, columns] == 255) / count
+    columns, rows = _line_above(elevation, camera, tilt).T
+    return float(np.mean((navigability[rows, columns] == 255) & (rows >= 0)))
 
 
 @lru_cache(maxsize=1)
-def _line_above(elevation: float, camera: Camera, tilt: Tilt) -> tuple[np.ndarray, np.ndarray, int]:
+def _line_above(elevation: float, camera: Camera, tilt: Tilt) -> np.ndarray:
+    return _pixels_above(np.array([elevation]), replace(camera, tilt=tilt))[0]
+
+
+def _pixels_above(elevations: np.ndarray, camera: Camera) -> np.ndarray:
+    """Lines across the view, one for each elevation, with -1 where they leave the image."""
     half_view = math.atan(camera.width / 2 / camera.fx)
-    bearings = camera.yaw + np.linspace(-half_view, half_view, 32)
-    camera = replace(camera, tilt=tilt)
-    rays = np.insert(directions(bearings), 2, math.tan(elevation), axis=1)
+    rays = np.empty((len(elevations), 32, 3))
+    rays[..., :2] = directions(camera.yaw + np.linspace(-half_view, half_view, 32))
+    rays[..., 2] = np.tan(elevations)[:, None]
     pixels = camera.project(camera.position + rays)
-    columns, rows = pixels[camera.contains(pixels)].round().astype(int).T
-    return columns, rows, len(bearings)
+    return np.where(camera.contains(pixels)[..., None], np.rint(pixels), -1).astype(int)

@@ -33,7 +33,7 @@ class People:
         self._now = stamp
         if len(self.points):
             kept = self._stamps > stamp - LINGERS
-            kept[kept] = ~horizon.shows(pose.to_body(self.points[kept]))
+            kept[kept] = ~horizon.locate(pose.to_body(self.points[kept]))[2]
             self.points, self._stamps = self.points[kept], self._stamps[kept]
         rays = horizon.person
         if not rays.any() or not (rays := horizon.widths(rays) > SAME_THING / 2).any():

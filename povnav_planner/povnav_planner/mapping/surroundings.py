@@ -74,7 +74,7 @@ class Surroundings:
         if (scan := scan_of(camera, self._robot)) is None:
             raise UnusableView("the camera sees no ground")
         horizon = find_horizon(scan, mask, self._robot.ground_clearance / 2, frame.people)
-        self.terrain.observe(horizon, frame.pose)
+        self.terrain.observe(*scan.ground_elevation(mask))
         return View(frame, camera, self.terrain.without_skyline(horizon, frame.pose))
 
     def remember(self, view: View) -> None:
@@ -87,15 +87,14 @@ class Surroundings:
             self.map = EvidenceMap(self._robot, self._settings, pose, frame.stamp)
             self.map.block(pose.to_world(self._carried))
         frames = min(frame.period / USUAL_PERIOD, 1.5)  # so that no one frame decides
-        self.map.observe(
-            view.horizon, pose, frame.stamp, frames, self.terrain.pitch_error, frame.cost
-        )
+        self.map.observe(view.horizon, pose, frame.stamp, frames, self.terrain, frame.cost)
 
     def obstacles(self, view: View, pose: Pose, reach: float) -> np.ndarray:
         """The horizon of this frame, with what is remembered, in the axes of this pose."""
         horizon, exposure = view.horizon, view.frame.pose
-        points = [exposure.to_world(horizon.ends[horizon.blocked & (horizon.far < reach)])]
+        # A speck counts once the map has seen it again.
+        heeded = horizon.blocked & ~horizon.speck if self.map else horizon.blocked
+        points = [exposure.to_world(horizon.ends[heeded & (horizon.far < reach)])]
         if self.map:
-            points += [self.map.obstacles_within(pose, reach)]
-            points += [self.map.blind_spots(horizon, exposure)]
+            points += [self.map.obstacles_within(pose, reach), self.map.blind_spots]
         return pose.to_body(np.concatenate(points))

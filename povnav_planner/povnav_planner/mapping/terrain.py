@@ -12,20 +12,24 @@ PITCH_ERROR = 0.02  # radians, on the best of ground
 SETTLING_DISTANCE, SETTLING_TIME = 0.7, 3.0  # over which the robot's tilt is the ground's slope
 UNEVEN_DISTANCE = 4.0  # over which a change of slope is forgotten
 CREST_ALLOWANCE = 2.4  # the far side may fall as steeply as this side climbs, and a little more
-FEWEST_LANDMARKS = 5  # rays
 
 
 class Terrain:
-    """A change of slope shows in the robot's tilt, and in trunks whose ranges do not add up."""
+    """A change of slope shows in the robot's tilt, and as ground above the robot's plane."""
 
     def __init__(self) -> None:
         self._last: tuple[Pose, float] | None = None
         self._downhill = self._long_run = 0j  # in the odometry frame
-        self._landmarks: tuple[Pose, np.ndarray] | None = None
-        self._seen_pitch = self._unevenness = 0.0
+        self._rise = self._unevenness = 0.0
 
     @property
-    def pitch_error(self) -> float:
+    def rise(self) -> float:
+        """By how many radians the ground may climb, which makes things nearer than they seem."""
+        return max(PITCH_ERROR, self._rise)
+
+    @property
+    def fall(self) -> float:
+        """And by how many it may drop, which makes them farther."""
         return max(PITCH_ERROR, self._unevenness)
 
     @property
@@ -43,30 +47,22 @@ class Terrain:
         self._downhill += (1 - math.exp(-age)) * (downhill - self._downhill)
         fading = math.exp(-age * SETTLING_DISTANCE / UNEVEN_DISTANCE)
         self._long_run += (1 - fading) * (downhill - self._long_run)
-        self._seen_pitch *= fading
-        changes = abs(downhill - self._long_run), abs(self._seen_pitch)
-        self._unevenness = max(self._unevenness * fading, *changes)
+        self._rise *= math.exp(-age)
+        self._unevenness = max(self._unevenness * fading, abs(downhill - self._long_run))
         # In steps, so that projections can be reused.
         step = PITCH_ERROR / 2
         steps = (downhill - self._downhill) / heading / step
         return Tilt(-round(steps.imag) * step, max(round(steps.real), 0) * step)
 
-    def observe(self, horizon: Horizon, pose: Pose) -> None:
-        if self._landmarks:
-            then, landmarks = self._landmarks
-            if pose.distance_to(then) + abs(pose.yaw - then.yaw) < SETTLING_DISTANCE / 3:
-                return
-            expected, found = horizon.ranges_to(pose.to_body(landmarks))
-            if len(found) >= FEWEST_LANDMARKS:
-                height = horizon.scan.camera_height
-                dips = np.arctan2(height, expected) - np.arctan2(height, found)
-                self._seen_pitch += float(np.median(dips))
-        self._landmarks = pose, horizon.landmarks(pose)
+    def observe(self, elevation: float, cut_off: bool) -> None:
+        """Going down one side of a gully, the robot sees the other at half its steepness."""
+        seen = elevation * (2 if cut_off else 1)
+        self._rise, self._unevenness = max(self._rise, 2 * seen), max(self._unevenness, seen)
 
     def without_skyline(self, horizon: Horizon, pose: Pose) -> Horizon:
         """The same free ground, with whatever may be the sky over a crest left unseen."""
         uphill = -self._downhill * np.exp(-1j * pose.yaw)
-        rise = np.maximum(horizon.scan.rays @ (uphill.real, uphill.imag), self.pitch_error)
+        rise = np.maximum(horizon.scan.rays @ (uphill.real, uphill.imag), self.fall)
         dip = np.minimum(CREST_ALLOWANCE * rise, 0.5)
         may_be_sky = horizon.blocked & (horizon.far * dip > horizon.scan.camera_height)
         if not may_be_sky.any():

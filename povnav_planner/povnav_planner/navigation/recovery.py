@@ -1,37 +1,42 @@
-"""Getting out of a stall: back away, then look again at what was in the way."""
+"""Getting out of a stall, by backing just far enough to have room to turn."""
 
 import math
 
 import numpy as np
 
-from povnav_planner.config import Robot
-from povnav_planner.geometry import Pose, Velocity
-from povnav_planner.povnav.servo import turn_rate
+from povnav_planner.geometry import Pose, wrap
+from povnav_planner.mapping.grid import CELL
 
-STALL_TIME = 1.5
-BACKING_TIME = 3.0  # and as long again for the look
+STALL_TIME, STALL_TURN = 1.5, 0.3  # so long without driving, or turning so far
+BACKING_DISTANCE = 1.0  # in one place; a quarter of it with someone about, who may be behind
 
 
 class Recovery:
     def __init__(self) -> None:
-        self._stood, self._began = 0.0, -math.inf
-        self._culprit = np.zeros(2)
+        self._still_since, self._yaw = math.inf, 0.0
+        self._place = Pose(math.inf, math.inf, 0.0)
+        self._backing_until = -math.inf
 
-    def watch(self, standing: bool, seconds: float, stamp: float) -> bool:
-        """Whether a recovery is due."""
-        self._stood = self._stood + seconds if standing else 0.0
-        return self._stood > STALL_TIME and stamp - self._began > 2 * BACKING_TIME + STALL_TIME
+    def is_stalled(self, standing: bool, pose: Pose, stamp: float) -> bool:
+        """True once for each stretch of standing."""
+        stalled = standing and stamp - self._still_since > STALL_TIME
+        moving = not standing or abs(wrap(pose.yaw - self._yaw)) > STALL_TURN
+        if stalled or moving or stamp < self._still_since:
+            self._still_since, self._yaw = stamp, pose.yaw
+        return stalled
 
-    def begin(self, culprit: np.ndarray, stamp: float) -> None:
-        self._culprit, self._began = culprit, stamp
+    def back_away(
+        self, obstacles: np.ndarray, room: float, pose: Pose, stamp: float, speed: float, wary: bool
+    ) -> None:
+        """To where `obstacles`, in body axes, leave this much room, or else the most."""
+        if pose.distance_to(self._place) > 1.5 * BACKING_DISTANCE:
+            self._place = pose
+        backed = max(pose.to_body(self._place[:2])[0], 0)
+        allowed = BACKING_DISTANCE / (4 if wary else 1) - backed
+        distances = np.arange(0, max(allowed, 0) + CELL / 2, CELL)
+        forward, left = obstacles.T
+        rooms = np.hypot(forward + distances[:, None], left).min(axis=1, initial=room)
+        self._backing_until = stamp + distances[(rooms > rooms.max() - CELL / 2).argmax()] / speed
 
-    def wish(self, pose: Pose, stamp: float, robot: Robot, backing_speed: float) -> Velocity | None:
-        """None when no recovery is under way."""
-        if stamp - self._began < BACKING_TIME and backing_speed:
-            return Velocity(-backing_speed, 0.0)
-        if stamp - self._began < 2 * BACKING_TIME:
-            forward, left = pose.to_body(self._culprit)
-            if abs(left) > forward / 4:
-                return Velocity(0.0, turn_rate(math.atan2(left, forward), robot))
-            self._began = -math.inf
-        return None
+    def is_backing(self, stamp: float) -> bool:
+        return stamp < self._backing_until

@@ -77,5 +77,5 @@ def _lost_progress(
     points, axes = obstacles.T.astype(np.float32), rays.astype(np.float32)
     along = np.maximum(axes @ points, half_width)
     gaps = np.sqrt(np.abs((points**2).sum(axis=0) + along * (along - 2 * (axes @ points))))
-    intrusion = np.clip((half_width + COMFORT - gaps) / COMFORT, 0, 1)
+    intrusion = np.clip((half_width + COMFORT - gaps) / COMFORT, 0, 4 / 3)
     return (intrusion**2 * (1 - along / (reach + half_width))).max(axis=1, initial=0)

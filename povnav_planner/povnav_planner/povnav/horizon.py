@@ -10,13 +10,12 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from scipy import ndimage
 
-from povnav_planner.geometry import Pose
 from povnav_planner.mapping.observation import BEARING_STEP, RANGE_STEP, RANGES, Scan
 
 SAME_THING = 0.3  # metres between the ranges of neighbouring rays
 WIDEST_TRUNK = math.radians(40)
+_ACROSS_A_TRUNK = np.ones((1, round(WIDEST_TRUNK / BEARING_STEP) + 1), np.uint8)
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,7 @@ class Horizon:
     far: np.ndarray  # where the ground stops being navigable, or visible
     blocked: np.ndarray  # whether something not navigable ends the ray
     person: np.ndarray  # whether that is a person
+    speck: np.ndarray  # or a low, narrow blot, as networks make by mistake
 
     @property
     def near(self) -> np.ndarray:
@@ -35,7 +35,7 @@ class Horizon:
     @cached_property
     def too_close(self) -> np.ndarray:
         """Rays blocked from their first pixel: the obstacle's foot is somewhere out of view."""
-        return self.blocked & (self.far <= self.near)
+        return self.blocked & ~self.speck & (self.far <= self.near)
 
     @cached_property
     def ends(self) -> np.ndarray:
@@ -44,7 +44,8 @@ class Horizon:
     @cached_property
     def stands_out(self) -> np.ndarray:
         """Rays that end on something well in front of its surroundings, so neither sky nor verge."""
-        behind = ndimage.grey_closing(self.far, round(WIDEST_TRUNK / BEARING_STEP), mode="nearest")
+        ranges = np.where(self.too_close, 0, self.far)
+        behind = cv2.morphologyEx(ranges[None], cv2.MORPH_CLOSE, _ACROSS_A_TRUNK)[0]
         return self.blocked & (self.far < behind - SAME_THING)
 
     def widths(self, chosen: np.ndarray) -> np.ndarray:
@@ -54,21 +55,8 @@ class Horizon:
         stretches = np.cumsum(breaks)
         return np.bincount(stretches, chosen)[stretches] * chosen * BEARING_STEP * self.far
 
-    def landmarks(self, pose: Pose) -> np.ndarray:
-        """Where things that should stay put meet the ground, in the odometry frame."""
-        return pose.to_world(self.ends[self.stands_out & ~self.too_close & ~self.person])
-
-    def shows(self, points: np.ndarray) -> np.ndarray:
-        """Which ground points are in the image."""
-        return self._locate(points)[2]
-
-    def ranges_to(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For points in view and behind nobody: their ranges, and the horizon's on their rays."""
-        rays, ranges, shown = self._locate(points)
-        shown &= ~self.person[rays]
-        return ranges[shown], self.far[rays[shown]]
-
-    def _locate(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def locate(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The rays and ranges of ground points, and which of them are in the image."""
         forward, left = (points - self.scan.origin).T
         exact = np.rint((np.arctan2(left, forward) - self.scan.first_bearing) / BEARING_STEP)
         rays, ranges = exact.clip(0, len(self.far) - 1).astype(int), np.hypot(forward, left)
@@ -81,26 +69,33 @@ def find_horizon(
 ) -> Horizon:
     """Doubtful values, below 255, are not navigable."""
     blots = (scan.sample(navigability) != 255) & scan.visible
-    ended = _without_pebbles(blots, scan, pebble)
-    end, each = ended.argmax(axis=1), np.arange(len(ended))
-    blocked = ended[each, end]
+    end, each = blots.argmax(axis=1), np.arange(len(blots))
+    blocked, speck = blots[each, end], np.zeros(len(blots), bool)
+    ground_shows_beyond = np.count_nonzero(blots) < (scan.last + 1 - end) @ blocked
+    if ground_shows_beyond:
+        labels, sizes = _blot_sizes(blots, scan)
+        if (sizes < pebble).any():
+            blots &= (sizes >= pebble).take(labels)
+            end = blots.argmax(axis=1)
+            blocked = blots[each, end]
+        speck = blocked & (sizes[labels[each, end]] < SAME_THING)
     far = RANGES[np.where(blocked, np.maximum(end - 1, scan.first), scan.last)]
     person = np.zeros_like(blocked)
     if people is not None:
         # A person fills the ray behind their feet, which stray pixels do not.
-        depth = np.count_nonzero((scan.sample(people) > 0) & ended, axis=1) * RANGE_STEP
+        depth = np.count_nonzero((scan.sample(people) > 0) & blots, axis=1) * RANGE_STEP
         person = depth > np.minimum(SAME_THING, (RANGES[scan.last] - far) / 2)
-    return Horizon(scan, far, blocked, person & blocked)
+    return Horizon(scan, far, blocked, person & blocked, speck)
 
 
-def _without_pebbles(blots: np.ndarray, scan: Scan, size: float) -> np.ndarray:
-    """Overlook each blot that is narrower and lower than this, with ground in view beyond it."""
+def _blot_sizes(blots: np.ndarray, scan: Scan) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample's blot, and each blot's width or height: endless without ground all round it."""
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(blots.view(np.uint8))
     first, ray, depth, rays = boxes[:, :4].T
     beyond = np.minimum(first + depth, len(RANGES) - 1)
     width = rays * BEARING_STEP * RANGES[beyond]
     height = scan.camera_height * depth * RANGE_STEP / RANGES[beyond]
     sides = np.stack([ray - 1, ray + rays])
-    surrounded = (sides >= 0) & (first + depth <= scan.last.take(sides, mode="clip"))
-    pebbles = (np.maximum(width, height) < size) & surrounded.all(axis=0) & (sides[1] < len(blots))
-    return blots & ~pebbles.take(labels) if pebbles.any() else blots
+    surrounded = (sides >= 0) & (sides < len(blots))
+    surrounded &= first + depth <= scan.last.take(sides, mode="clip")
+    return labels, np.where(surrounded.all(axis=0), np.maximum(width, height), np.inf)

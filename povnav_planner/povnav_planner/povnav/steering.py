@@ -53,16 +53,21 @@ class Steering:
         )
         wary = around.terrain.is_uneven or around.people.about
         wanted = servo.servo(proximity, goal.bearing, limit, robot, wary)
-        wanted = self._recovery.wish(pose, frame.stamp, robot, self._backing_speed(robot)) or wanted
+        backing_speed = min(settings.creep_speed, robot.max_speed)
+        if self._recovery.is_backing(frame.stamp):
+            wanted = Velocity(-backing_speed, 0.0)
         if giving_way := around.people.crossing:
             wanted = STOP  # steering round them would turn the camera away from them
 
         command, veto = self._first_allowed(wanted, ahead, obstacles, proximity, robot, frame.period)
         state, reason = _describe(command, veto, proximity)
-        stalled = state is State.BLOCKED and not giving_way
-        if self._recovery.watch(stalled, frame.period, frame.stamp) and len(obstacles):
-            nearest = obstacles[robot.distance(*obstacles.T).argmin()]
-            self._recovery.begin(pose.to_world(nearest), frame.stamp)
+        standing = abs(command.linear) < STANDING and metres_left > 0 and not giving_way
+        if self._recovery.is_stalled(standing, pose, frame.stamp) and around.map:
+            room = robot.length / 2 + servo.STAND_OFF
+            around.map.confirm(pose, room + settings.safety_margin)
+            self._recovery.back_away(
+                obstacles, room, pose, frame.stamp, backing_speed, around.people.about
+            )
         if giving_way:
             state, reason = State.CREEPING if command != STOP else State.BLOCKED, GIVING_WAY
         horizon = view.camera.project(view.horizon.ends)
@@ -89,12 +94,6 @@ class Steering:
             return math.inf
         gap = float(robot.distance(*people.T).min()) - self._settings.people_margin
         return 2 * self._settings.creep_speed + max(gap, 0.0) / 2
-
-    def _backing_speed(self, robot: Robot) -> float:
-        """The camera cannot see behind, so with someone about even known ground is not trusted."""
-        around = self._surroundings
-        may_reverse = around.map is not None and not around.people.about
-        return min(self._settings.creep_speed, robot.max_speed) * may_reverse
 
     def _first_allowed(
         self,

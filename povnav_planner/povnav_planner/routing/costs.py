@@ -6,15 +6,15 @@ import cv2
 import numpy as np
 
 from povnav_planner.config import Robot, Settings
-from povnav_planner.mapping.evidence import MOST_BLOCKED, ORDINARY_COST, EvidenceMap
+from povnav_planner.mapping.evidence import ORDINARY_COST, SURE, EvidenceMap
 from povnav_planner.mapping.grid import CELL, Window
 from povnav_planner.povnav.hog import COMFORT
 
 STRIDE = 4
 NODE = STRIDE * CELL
 # Ordinary ground costs 1.
-TRAIL_COST, UNSEEN_COST = 0.25, 1.1
-CROWDING_COST = 6.0
+TRAIL_COST, UNSEEN_COST = 0.25, 1.3
+CROWDING_COST = 3.0
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,9 @@ def cost_grid(
         return 2 * CELL * np.minimum(distances[:: STRIDE // 2, :: STRIDE // 2], len(odds))
 
     # From afar, scattered trunks and falling ground look like a wall. That is dear, but no more.
-    clearance, sure_clearance = (clearance_from(pooled > least) for least in (0, MOST_BLOCKED / 3))
+    clearance, sure_clearance = (clearance_from(pooled > least) for least in (0, SURE))
     passable = robot.width / 2 + settings.safety_margin + CELL
-    comfortable = robot.turning_radius + settings.safety_margin + COMFORT
+    comfortable = passable + COMFORT
 
     def crowding(distances: np.ndarray) -> np.ndarray:
         return np.clip((comfortable - distances) / (comfortable - passable), 0, 1) ** 2

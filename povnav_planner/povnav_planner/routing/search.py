@@ -15,7 +15,7 @@ from povnav_planner.routing.costs import NODE, STRIDE, CostGrid, cost_grid
 SEARCH_PERIOD = 0.45
 REACH = 10.0  # a farther goal is stood in for by a point this far beyond the nearest approach
 MARGIN = 3.0  # round the last route, which is all that is searched while it holds a way
-VANTAGE_DISTANCE = 1.8  # a goal that seems taken is watched from here, clear of the blind zone
+VANTAGE_DISTANCE = 1.4  # what bars the way is watched from here, clear of the blind zone
 HINT_WORTH = 5.0  # metres of driving, to pass a metre nearer to a waypoint
 LOYALTY = 0.9  # the last route is cheaper, so that the robot keeps to one side of a tree
 _ALONG_A_LINE = (np.arange(48)[:, None] + 0.5) / 48
@@ -26,7 +26,7 @@ class Router:
         self._settings = settings
         self._searched_at = -math.inf
         self._target: Target | None = None
-        self._grid: CostGrid | None = None
+        self.aim = np.zeros(2)  # the point that the POG stands for
         self.route = np.empty((0, 2))
         self.gets_there = True  # otherwise the route ends as near as is safe
 
@@ -54,26 +54,22 @@ class Router:
             if margin > 2 * self._settings.detour_limit or not _may_join_outside(grid, here, wanted):
                 break
             margin *= 2
-        self._grid = grid
         self._search(grid, pose, wanted, target.is_hint and distance <= REACH)
+        self.aim = self._farthest_in_line(grid, here)
 
-    def aim(self, pose: Pose) -> np.ndarray:
+    def _farthest_in_line(self, grid: CostGrid, here: np.ndarray) -> np.ndarray:
         """The farthest point of the route that a straight line reaches as cheaply.
 
         Lines, and not the route's own steps, so that the grid's directions do not show.
         """
-        grid, here = self._grid, np.array(pose[:2])
-        assert grid is not None
-        distances = np.hypot(*(self.route - here).T)
-        first = int(distances.argmin())
-        ahead, distances = self.route[first:], distances[first:]
+        ahead, distances = self.route, np.hypot(*(self.route - here).T)
         costs = np.minimum(grid.costs[grid.nodes(ahead)], 1e6)
         steps = np.append(distances[0], np.hypot(*(ahead[1:] - ahead[:-1]).T))
-        ends = np.minimum((1.25 ** np.arange(3, 21)).astype(int), len(ahead) - 1)
+        ends = np.minimum((1.25 ** np.arange(7, 21)).astype(int), len(ahead) - 1)
         lines = here + (ahead[ends] - here)[:, None] * _ALONG_A_LINE
         straight = grid.costs[grid.nodes(lines)].mean(axis=1) * distances[ends]
         good = straight <= np.cumsum(steps * costs)[ends] + NODE
-        return ahead[ends[np.flatnonzero(good).max(initial=1)]]
+        return ahead[ends[np.flatnonzero(good).max(initial=0)]]
 
     def _confine(self, grid: CostGrid, pose: Pose, target: Target, robot: Robot) -> None:
         """Close what is beyond the detour limit, and open a way out for a robot in a tight spot."""
@@ -106,10 +102,12 @@ class Router:
             if is_hint:
                 scores = totals + HINT_WORTH * misses
             else:
-                scores = totals / HINT_WORTH**2 + np.abs(misses - VANTAGE_DISTANCE)
+                nearest = np.where(np.isinf(totals), np.inf, misses).argmin()
+                from_barrier = np.abs(offsets - offsets.flat[nearest])
+                scores = totals / HINT_WORTH**2 + np.abs(from_barrier - VANTAGE_DISTANCE)
             node = np.unravel_index(scores.argmin(), scores.shape)  # type: ignore[assignment]
         self.route = grid.origin + NODE * np.array(search.traceback(node))[:, ::-1]
-        self.gets_there = math.dist(self.route[-1], wanted) < 2 * NODE or bool(node == end)
+        self.gets_there = math.dist(self.route[-1], wanted) < NODE or bool(node == end)
         if self.gets_there:
             self.route[-1] = wanted
 

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from povnav_planner.geometry import Pose, Velocity, wrap
-from povnav_planner.mapping.terrain import FEWEST_LANDMARKS
-from povnav_planner.povnav.horizon import SAME_THING, Horizon
+from povnav_planner.povnav.horizon import Horizon
 
 SLIP_DISTANCE, SLIP_TURN = 0.8, 1.0
 SLIPPING = "the wheels turn, but the scene stands still"
+FEWEST_LANDMARKS = 5  # rays
 NOTICEABLE_SPEED = 0.15
 FREEZE_IN_MOTION, FREEZE_AT_REST = 0.28, 3.0  # seconds
 JITTER = 0.002  # metres and radians by which a filter's pose wanders on its own
@@ -37,15 +37,13 @@ class SlipDetector:
             self._reference = horizon, pose
         before, then = self._reference
         if slip_share(then, pose) > 1 / 2:
-            rays = before.stands_out & ~before.too_close & ~before.person
-            expected = np.abs(pose.to_body(before.landmarks(then)) - before.ends[rays]).sum(axis=1)
-            observed = np.abs(horizon.far - before.far)[rays]
-            rest_changed = np.abs(horizon.far - before.far) > SAME_THING
-            still = (
-                len(observed) >= FEWEST_LANDMARKS
-                and np.mean(observed < expected / 4) > 3 / 4
-                and rest_changed.sum() < len(observed) / 4
-            )
+            trunks = before.stands_out & ~before.too_close & ~before.speck
+            rays, ranges, shown = before.locate(pose.to_body(then.to_world(before.ends[trunks])))
+            expected = np.abs(ranges - before.far[rays]) * shown
+            telling = expected > SLIP_DISTANCE / 4
+            same = np.abs(horizon.far - before.far) < SLIP_DISTANCE / 8
+            unchanged = np.count_nonzero(telling & same[trunks] & same[rays])
+            still = unchanged >= max(FEWEST_LANDMARKS, telling.sum() * 3 / 4)
             self.last_true_pose = self.last_true_pose if self.strikes else then
             self.strikes = self.strikes + 1 if still else 0
             self._reference = horizon, pose
