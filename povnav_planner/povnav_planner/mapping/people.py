@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from povnav_planner.geometry import Pose
 from povnav_planner.povnav.horizon import SAME_THING, Horizon
@@ -41,8 +42,9 @@ class People:
             return
         seen = horizon.ends[rays]
         outline = pose.to_world(seen[:: max(len(seen) // 8, 1)])
-        self.points = np.vstack([self.points, outline])
-        self._stamps = np.append(self._stamps, np.full(len(outline), stamp))
+        others = cdist(self.points, outline).min(axis=1) > 2 * SAME_THING
+        self.points = np.vstack([self.points[others], outline])
+        self._stamps = np.append(self._stamps[others], np.full(len(outline), stamp))
         nearest = horizon.far[rays] < horizon.far[rays].min() + SAME_THING
         self._follow(seen[nearest].mean(axis=0), pose, half_lane)
 

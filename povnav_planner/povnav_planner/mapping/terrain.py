@@ -45,7 +45,7 @@ class Terrain:
         self._last = pose, stamp
         age = moved / SETTLING_DISTANCE + waited / SETTLING_TIME
         self._downhill += (1 - math.exp(-age)) * (downhill - self._downhill)
-        fading = math.exp(-age * SETTLING_DISTANCE / UNEVEN_DISTANCE)
+        fading = math.exp(-moved / UNEVEN_DISTANCE)
         self._long_run += (1 - fading) * (downhill - self._long_run)
         self._rise *= math.exp(-age)
         self._unevenness = max(self._unevenness * fading, abs(downhill - self._long_run))

@@ -1,4 +1,4 @@
-"""Getting out of a stall, by backing just far enough to have room to turn."""
+"""Getting out of a stall, by driving straight on or back to where there is room to turn."""
 
 import math
 
@@ -14,8 +14,8 @@ BACKING_DISTANCE = 1.0  # in one place; a quarter of it with someone about, who 
 class Recovery:
     def __init__(self) -> None:
         self._still_since, self._yaw = math.inf, 0.0
-        self._place = Pose(math.inf, math.inf, 0.0)
-        self._backing_until = -math.inf
+        self._place: Pose | None = None
+        self._until, self._speed = -math.inf, 0.0
 
     def is_stalled(self, standing: bool, pose: Pose, stamp: float) -> bool:
         """True once for each stretch of standing."""
@@ -25,18 +25,23 @@ class Recovery:
             self._still_since, self._yaw = stamp, pose.yaw
         return stalled
 
-    def back_away(
-        self, obstacles: np.ndarray, room: float, pose: Pose, stamp: float, speed: float, wary: bool
-    ) -> None:
-        """To where `obstacles`, in body axes, leave this much room, or else the most."""
-        if pose.distance_to(self._place) > 1.5 * BACKING_DISTANCE:
+    def backing_allowed(self, pose: Pose, someone_about: bool) -> float:
+        if self._place is None or pose.distance_to(self._place) > 1.5 * BACKING_DISTANCE:
             self._place = pose
-        backed = max(pose.to_body(self._place[:2])[0], 0)
-        allowed = BACKING_DISTANCE / (4 if wary else 1) - backed
-        distances = np.arange(0, max(allowed, 0) + CELL / 2, CELL)
-        forward, left = obstacles.T
-        rooms = np.hypot(forward + distances[:, None], left).min(axis=1, initial=room)
-        self._backing_until = stamp + distances[(rooms > rooms.max() - CELL / 2).argmax()] / speed
+        backed = max(float(pose.to_body(self._place[:2])[0]), 0.0)
+        return max(BACKING_DISTANCE / (4 if someone_about else 1) - backed, 0.0)
 
-    def is_backing(self, stamp: float) -> bool:
-        return stamp < self._backing_until
+    def begin(self, metres: float, speed: float, stamp: float) -> None:
+        self._until, self._speed = stamp + abs(metres) / speed, math.copysign(speed, metres)
+
+    def speed(self, stamp: float) -> float:
+        """Zero when no recovery is under way."""
+        return self._speed if stamp < self._until else 0.0
+
+
+def way_to_room(obstacles: np.ndarray, room: float, behind: float, ahead: float) -> float:
+    """The least distance along the heading to where obstacles leave this much room, or the most."""
+    shifts = CELL * np.array(sorted(range(-int(behind / CELL), int(ahead / CELL) + 1), key=abs))
+    forward, left = obstacles.T
+    rooms = np.hypot(forward - shifts[:, None], left).min(axis=1, initial=room)
+    return float(shifts[(rooms > rooms.max() - CELL / 2).argmax()])

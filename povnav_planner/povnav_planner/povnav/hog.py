@@ -49,6 +49,7 @@ def horizon_goal(
     half_width: float,
     people_margin: float,
     ground_cost: Callable[[np.ndarray], np.ndarray] | None,
+    metres_left: float,
 ) -> HorizonGoal:
     """Trade deviation from the POG, which stands for `aim`, against progress and ground cost.
 
@@ -60,6 +61,7 @@ def horizon_goal(
     deviation = np.abs(_TURNS) + STEADINESS * np.abs(bearings)
     hindrance = _lost_progress(rays, obstacles, half_width, reach)
     hindrance += _lost_progress(rays, people, half_width + people_margin - COMFORT / 2, reach) / 2
+    hindrance *= min(metres_left / (LOOKAHEAD / 2), 1) ** 2  # a late swerve only circles the goal
     cost = np.zeros(len(rays))
     if ground_cost:
         cost = ground_cost(rays[:, None] * np.linspace(0, reach, 8)[1:, None]).mean(axis=1)

@@ -42,7 +42,7 @@ def passing_speed(obstacles: np.ndarray, robot: Robot) -> float:
 
 def servo(proximity: float, alignment: float, limit: float, robot: Robot, wary: bool) -> Velocity:
     """A wary robot faces its way before driving: in a bend, its flank sweeps ground out of view."""
-    spot_turn = SPOT_TURN_ALIGNMENT / (3 if wary else 1)
+    spot_turn = SPOT_TURN_ALIGNMENT / (2 if wary else 1)
     aligned = clamp(1.5 * (1 - abs(alignment) / spot_turn), 0.0, 1.0)
     speed = min(limit, robot.max_speed, stoppable(proximity - STAND_OFF, robot.max_acceleration))
     return Velocity(speed * aligned, turn_rate(alignment, robot))

@@ -9,7 +9,7 @@ from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import STOP, Pose, Velocity, clamp, wrap
 from povnav_planner.mapping.surroundings import Surroundings, View
 from povnav_planner.motion import Forecast, approach
-from povnav_planner.navigation.recovery import Recovery
+from povnav_planner.navigation.recovery import Recovery, way_to_room
 from povnav_planner.plan import Plan, State
 from povnav_planner.povnav import hog, servo
 from povnav_planner.povnav.path import visual_path
@@ -41,7 +41,7 @@ class Steering:
         pog = peripheral_goal(wrap(bearing - view.camera.yaw), view.camera)
         goal = hog.HorizonGoal(bearing, 0.0)
         if metres_left:
-            goal = self._horizon_goal(towards, obstacles, people, pose, robot, view)
+            goal = self._horizon_goal(towards, obstacles, people, pose, robot, view, metres_left)
         hog_pixel, path = visual_path(goal, robot.width, view.camera, frame.navigability)
 
         proximity = servo.proximity(view.horizon, obstacles, robot)
@@ -53,9 +53,8 @@ class Steering:
         )
         wary = around.terrain.is_uneven or around.people.about
         wanted = servo.servo(proximity, goal.bearing, limit, robot, wary)
-        backing_speed = min(settings.creep_speed, robot.max_speed)
-        if self._recovery.is_backing(frame.stamp):
-            wanted = Velocity(-backing_speed, 0.0)
+        if shunting := self._recovery.speed(frame.stamp):
+            wanted = Velocity(shunting, 0.0)
         if giving_way := around.people.crossing:
             wanted = STOP  # steering round them would turn the camera away from them
 
@@ -65,9 +64,9 @@ class Steering:
         if self._recovery.is_stalled(standing, pose, frame.stamp) and around.map:
             room = robot.length / 2 + servo.STAND_OFF
             around.map.confirm(pose, room + settings.safety_margin)
-            self._recovery.back_away(
-                obstacles, room, pose, frame.stamp, backing_speed, around.people.about
-            )
+            behind = self._recovery.backing_allowed(pose, around.people.about)
+            metres = way_to_room(obstacles, room, behind, clamp(proximity - servo.STAND_OFF, 0, room))
+            self._recovery.begin(metres, min(settings.creep_speed, robot.max_speed), frame.stamp)
         if giving_way:
             state, reason = State.CREEPING if command != STOP else State.BLOCKED, GIVING_WAY
         horizon = view.camera.project(view.horizon.ends)
@@ -81,19 +80,19 @@ class Steering:
         pose: Pose,
         robot: Robot,
         view: View,
+        metres_left: float,
     ) -> hog.HorizonGoal:
         ground, settings = self._surroundings.map, self._settings
         cost = None
         if ground and view.frame.cost is not None:
             cost = lambda points: ground.ground_cost(pose.to_world(points))  # noqa: E731
         half_width = robot.width / 2 + settings.safety_margin
-        return hog.horizon_goal(towards, obstacles, people, half_width, settings.people_margin, cost)
+        return hog.horizon_goal(towards, obstacles, people, half_width, settings.people_margin, cost, metres_left)
 
     def _speed_near(self, people: np.ndarray, robot: Robot) -> float:
-        if not len(people):
-            return math.inf
-        gap = float(robot.distance(*people.T).min()) - self._settings.people_margin
-        return 2 * self._settings.creep_speed + max(gap, 0.0) / 2
+        not_passed = people[people[:, 0] > -robot.length / 2]
+        gap = robot.distance(*not_passed.T).min(initial=math.inf) - self._settings.people_margin
+        return 2 * self._settings.creep_speed + max(float(gap), 0.0) / 2
 
     def _first_allowed(
         self,
