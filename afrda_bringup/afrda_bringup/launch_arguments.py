@@ -3,6 +3,7 @@
 IMAGE_TOPIC = "sensors/camera_0/color/image"
 CAMERA_INFO_TOPIC = "sensors/camera_0/color/camera_info"
 ODOMETRY_TOPIC = "platform/odom/filtered"
+IMU_TOPIC = "sensors/imu_0/data"
 
 # Default and description. An empty value leaves the choice to the parameter file.
 ARGUMENTS = {
@@ -14,7 +15,7 @@ ARGUMENTS = {
     "image": (IMAGE_TOPIC, "The camera's topic, raw or compressed"),
     "camera_info": (CAMERA_INFO_TOPIC, "The camera's calibration topic"),
     "odom": (ODOMETRY_TOPIC, "The odometry topic"),
-    "imu": ("imu", "An IMU topic with orientation, in the robot's axes. Optional"),
+    "imu": (IMU_TOPIC, "An IMU with orientation, in the robot's axes. Used if it is published"),
     "stamped": ("", "true (the default) for TwistStamped, or false for Twist"),
     "dry_run": ("", "true plans without commanding the robot"),
     "use_sim_time": ("", "true follows /clock, as a bag or another simulator needs"),

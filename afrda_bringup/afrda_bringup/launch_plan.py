@@ -21,7 +21,7 @@ from afrda_segmentation.model_folder import SHIPPED_MODEL, read_manifest
 from afrda_simulation.forest import generate_forest
 from afrda_simulation.gazebo.server import private_network, server_command
 from afrda_simulation.scenery.looks import Look
-from povnav_planner.options import PARAMETERS, PLATFORMS, Options
+from povnav_planner.config import PARAMETERS, PLATFORMS, NodeSettings
 
 BAGS = Path("~/afrda_bags")
 TRUTHS = {"true": True, "false": False}
@@ -116,7 +116,7 @@ def _parameters(arguments: _Arguments, namespace: str) -> dict[str, dict[str, An
     seeing = parameters.get("segmentation", {})
     manifest = read_manifest(Path(seeing.get("model") or SHIPPED_MODEL))
     try:
-        Options(without_clock(parameters.get("povnav", {})))
+        NodeSettings.from_parameters(without_clock(parameters.get("povnav", {})))
         if "navigable" in seeing:
             manifest.with_navigable(seeing["navigable"])
     except ValueError as error:

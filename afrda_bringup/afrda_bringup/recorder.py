@@ -22,7 +22,7 @@ from std_msgs.msg import Bool, String
 from afrda_segmentation.model_folder import SETTINGS_TOPIC as SEGMENTATION_SETTINGS
 from afrda_segmentation.ros.matching import MatchedSubscription, type_name
 from afrda_segmentation.ros.middleware import offer_fast_dds_profile
-from povnav_planner.inputs import TELEOPS
+from povnav_planner.inputs import STOPS, TELEOPS
 from povnav_planner.ros.interruption import interruptible_ros
 from povnav_planner.steps import ECHOES, SETTINGS_TOPIC, STEPS_TOPIC
 
@@ -33,7 +33,7 @@ RECORDED: dict[str, list[type]] = {
     "imu": [Imu],
     "goal_pose": [PoseStamped],
     "waypoints": [nav_msgs.Path],
-    "emergency_stop": [Bool],
+    **{name: [Bool] for name in STOPS},
     **{name: [TwistStamped, Twist] for name in ("cmd_vel", *TELEOPS)},
     "diagnostics": [DiagnosticArray],
     **{name: [String] for name in (STEPS_TOPIC, SETTINGS_TOPIC, SEGMENTATION_SETTINGS)},

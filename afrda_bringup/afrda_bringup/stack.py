@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from afrda_bringup.launch_arguments import CAMERA_INFO_TOPIC, IMAGE_TOPIC, ODOMETRY_TOPIC
+from afrda_bringup.launch_arguments import CAMERA_INFO_TOPIC, IMAGE_TOPIC, IMU_TOPIC, ODOMETRY_TOPIC
 from afrda_segmentation import InputError
 from afrda_simulation.forest import Forest
 from afrda_simulation.gazebo import husky, server
@@ -15,12 +15,14 @@ from afrda_simulation.gazebo.world import write_world
 from povnav_planner.camera import is_upside_down
 
 RVIZ_CONFIGURATION = Path(__file__).parent / "rviz" / "husky.rviz"
-IMU_TOPIC = "sensors/imu_0/data"
 HUSKY_TOPICS = {
     "image": IMAGE_TOPIC,
     "camera_info": CAMERA_INFO_TOPIC,
     "odom": ODOMETRY_TOPIC,
+    "imu": IMU_TOPIC,
     "emergency_stop": "platform/emergency_stop",
+    "safety_stop": "platform/safety_stop",
+    "bt_quality_stop": "joy_teleop/bt_quality_stop",
     "teleop": "joy_teleop/cmd_vel",
     "rc_teleop": "rc_teleop/cmd_vel",
     "marker_teleop": "twist_marker_server/cmd_vel",
@@ -90,7 +92,7 @@ def simulated_nodes(
         **{f"camera.{axis}": getattr(husky.CAMERA, axis) for axis in axes},
         "stamped": True,
     }
-    nodes = robot_nodes({**parameters, "povnav": planner}, HUSKY_TOPICS | {"imu": IMU_TOPIC}, bag)
+    nodes = robot_nodes({**parameters, "povnav": planner}, HUSKY_TOPICS, bag)
     table = {"config_file": str(server.TOPIC_TABLE)}
     return [
         *(node.with_parameters({"use_sim_time": True}) for node in nodes),

@@ -18,11 +18,15 @@
     robot.max_turn_rate: 1.0            # rad/s [0.05, 4]
     max_goal_distance: 100.0            # metres to a goal, or between waypoints [1, 10000]
     goal_tolerance: 0.3                 # metres [0.15, 5]
+    waypoint_tolerance: 0.7             # metres; a waypoint passed farther off is missed [0.15, 20]
+    detour_limit: 20.0                  # metres from the straight line to a goal [2, 25]
+    people_margin: 1.0                  # metres kept from people, where there is room [0, 3]
     safety_margin: 0.1                  # metres round the footprint [0.05, 1]
     creep_speed: 0.25                   # m/s on unseen ground and in reverse [0.05, 0.5]
     free_lifetime: 8.0                  # seconds that ground out of view stays free [2, 60]
-    max_tilt: 0.35                      # radians of roll and pitch together [0.02, 0.8]
+    max_tilt: 0.262                     # radians of roll and pitch together [0.02, 0.8]
     memory: true                        # false plans on the current image alone
+    search: true                        # false makes the goal's own bearing the POG
     stamped: true                       # false for a base that takes Twist
     dry_run: false                      # true sends commands to dry_run/cmd_vel
 
@@ -31,8 +35,9 @@
     # robot.length: 0.99                # metres [0.1, 3]
     # robot.width: 0.67                 # metres [0.1, 3]
     # robot.height: 0.39                # metres to the deck, which may hide ground [0, 3]
-    # robot.max_acceleration: 1.0       # m/s^2; also the braking that the guard counts on [0.1, 10]
-    # robot.max_turn_acceleration: 1.0  # rad/s^2 [0.1, 20]
+    # robot.ground_clearance: 0.13      # metres; a blot under half of it is a pebble [0, 0.5]
+    # robot.max_acceleration: 1.0       # m/s^2; also the braking that the guard counts on [0.05, 10]
+    # robot.max_turn_acceleration: 1.0  # rad/s^2 [0.05, 20]
 
 /**/segmentation:
   ros__parameters:

@@ -1,6 +1,7 @@
-"""Hands ROS messages to the pilot. They may be rclpy's or a bag's, so this imports no ROS."""
+"""Hands ROS messages to the planner. They may be rclpy's or a bag's, so this imports no ROS."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,14 @@ from povnav_planner import Plan, Pose, Tilt
 from povnav_planner.calibration import camera_of, is_rectified, require_same_camera
 from povnav_planner.geometry import Velocity
 from povnav_planner.odometry import attitude
-from povnav_planner.options import Options
-from povnav_planner.pilot import CAMERA, IMAGES, IMU, ODOMETRY, Pilot
+from povnav_planner.config import NodeSettings
+from povnav_planner.safety.supervised import CAMERA, IMAGES, IMU, ODOMETRY, SupervisedPlanner
+from povnav_planner.safety.supervisor import LOCKS
 
 TWISTS = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
 TELEOPS = ("teleop", "rc_teleop", "marker_teleop")
+PAD_LINK = "bt_quality_stop"
+STOPS = (*LOCKS, PAD_LINK)  # the multiplexer's locks
 STAMPED = ("odom", "imu", "goal_pose", "waypoints")
 
 
@@ -35,65 +39,65 @@ def mask_of(image: Any) -> np.ndarray:
 
 
 class Inputs:
-    """A message that the pilot rejects is a fault of its source, until a good one comes."""
+    """A message that the planner rejects is a fault of its source, until a good one comes."""
 
-    def __init__(self, options: Options, image_topic: str = "") -> None:
-        self._options, self._calibration_frame = options, ""
-        self.rectified = is_rectified(options.values["camera_image"], image_topic)
+    def __init__(self, settings: NodeSettings, image_topic: str = "") -> None:
+        self._settings, self._calibration_frame = settings, ""
+        self.rectified = is_rectified(settings.camera_image, image_topic)
         self.heard: dict[str, float] = {}
-        self.pilot = Pilot(
-            options.robot, options.settings, options.max_goal_distance, options.dry_run
-        )
-        supervisor = self.pilot.supervisor
-        if options.missing_mount:
-            supervisor.fault("mount", options.missing_mount)
+        self.supervised = SupervisedPlanner(settings)
+        supervisor = self.supervised.supervisor
+        if settings.missing_mount:
+            supervisor.fault("mount", settings.missing_mount)
         self._handlers: dict[str, tuple[str, Callable[[Any], None]]] = {
             "camera_info": (CAMERA, self._on_camera_info),
             "odom": (ODOMETRY, self._on_odometry),
             "imu": (IMU, self._on_imu),
-            "scene_still": ("", lambda still: self.pilot.on_still_scene(still.data)),
+            "scene_still": ("", lambda still: self.supervised.on_still_scene(still.data)),
             "goal_pose": ("", lambda goal: self._on_goal(goal.header, [goal])),
             "waypoints": ("", lambda path: self._on_goal(path.header, path.poses)),
-            "emergency_stop": ("", lambda stop: supervisor.emergency_stop(stop.data)),
+            "doubt": ("", lambda doubt: supervisor.excuses.update({IMAGES: doubt.data})),
+            PAD_LINK: ("", lambda lost: supervisor.pad_link(lost.data, self.supervised.now)),
+            **{name: ("", partial(self._on_lock, name)) for name in LOCKS},
             **dict.fromkeys(TELEOPS, ("", self._on_teleop)),
         }
 
     def receive(self, topic: str, message: Any, now: float) -> None:
-        self.pilot.tick(now)
+        self.supervised.tick(now)
         source, handler = self._handlers[topic]
         if topic in STAMPED:
             self.heard[topic] = seconds(message.header)
         try:
             handler(message)
         except ValueError as error:
-            self.pilot.supervisor.fault(source or topic, f"{topic} refused: {error}")
+            self.supervised.supervisor.fault(source or topic, f"{topic} refused: {error}")
 
-    def plan(self, stamp: float, mask: np.ndarray, now: float, frame: str = "") -> Plan:
-        self.pilot.tick(now)
+    def plan(self, stamp: float, mask: np.ndarray, now: float, frame: str = "", **layers: np.ndarray) -> Plan:
+        self.supervised.tick(now)
         try:
             require_same_camera(self._calibration_frame, frame)
-            return self.pilot.on_image(stamp, mask)
+            return self.supervised.on_image(stamp, mask, **layers)
         except ValueError as error:
             return self.refuse_mask(error, now)
 
     def refuse_mask(self, cause: Exception, now: float) -> Plan:
-        self.pilot.tick(now)
-        self.pilot.supervisor.fault(IMAGES, f"{IMAGES} refused: {cause}")
-        veto = self.pilot.veto()
+        self.supervised.tick(now)
+        self.supervised.supervisor.fault(IMAGES, f"{IMAGES} refused: {cause}")
+        veto = self.supervised.veto()
         assert veto is not None
         return veto
 
     def _on_camera_info(self, info: Any) -> None:
-        if self._options.missing_mount:
-            self.pilot.supervisor.recovered(CAMERA)
+        if self._settings.missing_mount:
+            self.supervised.supervisor.recovered(CAMERA)
         else:
-            self.pilot.on_camera(camera_of(info, self._options.mount, self.rectified))
+            self.supervised.on_camera(camera_of(info, self._settings.mount, self.rectified))
             self._calibration_frame = info.header.frame_id
 
     def _on_odometry(self, odometry: Any) -> None:
         place, twist = odometry.pose.pose, odometry.twist.twist
         tilt, yaw = attitude_of(place.orientation)
-        self.pilot.on_odometry(
+        self.supervised.on_odometry(
             seconds(odometry.header),
             Pose(place.position.x, place.position.y, yaw),
             tilt,
@@ -104,13 +108,16 @@ class Inputs:
     def _on_imu(self, imu: Any) -> None:
         if imu.orientation_covariance[0] == -1:
             raise ValueError("it has no orientation: use a filtered IMU topic")
-        self.pilot.on_imu(seconds(imu.header), attitude_of(imu.orientation)[0])
+        self.supervised.on_imu(seconds(imu.header), attitude_of(imu.orientation)[0])
 
     def _on_goal(self, header: Any, poses: list[Any]) -> None:
         frames = {header.frame_id, *(pose.header.frame_id for pose in poses)} - {""}
         points = [(pose.pose.position.x, pose.pose.position.y) for pose in poses]
-        self.pilot.on_goal(" and ".join(sorted(frames)), seconds(header), points)
+        self.supervised.on_goal(" and ".join(sorted(frames)), seconds(header), points)
+
+    def _on_lock(self, name: str, lock: Any) -> None:
+        self.supervised.supervisor.lock(name, lock.data, self.supervised.now)
 
     def _on_teleop(self, _command: object) -> None:
-        if not self._options.dry_run:  # there a person drives, to see what the planner would do
-            self.pilot.supervisor.teleoperated(self.pilot.now)
+        if not self._settings.dry_run:  # there a person drives, to see what the planner would do
+            self.supervised.supervisor.teleoperated(self.supervised.now)

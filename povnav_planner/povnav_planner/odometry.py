@@ -11,8 +11,6 @@ HISTORY = 1000  # samples
 MAX_EXTRAPOLATION = 0.25
 PLAUSIBLE = Velocity(linear=3.0, angular=4.0)
 JUMP_DISTANCE, JUMP_TURN = 0.2, 0.2
-NOTICEABLE_SPEED = 0.15
-FREEZE_IN_MOTION, FREEZE_AT_REST = 0.28, 3.0  # seconds
 
 
 def attitude(x: float, y: float, z: float, w: float) -> tuple[Tilt, float]:
@@ -68,24 +66,6 @@ class PoseHistory:
                 change[2] = wrap(change[2])
                 return Pose(*(pose + change * (stamp - then) / (later[0] - then)).tolist())
         return None
-
-
-class FreezeDetector:
-    """Odometry that keeps coming, freshly stamped, with a pose that no longer follows commands."""
-
-    def __init__(self) -> None:
-        self._pose: Pose | None = None
-        self._since = math.inf
-        self._was_moving = False
-
-    def is_frozen(self, pose: Pose, stamp: float, command: Velocity, scene_moves: bool) -> bool:
-        commanded = max(map(abs, command)) > NOTICEABLE_SPEED
-        if pose != self._pose or not commanded:
-            self._was_moving = commanded and self._pose is not None
-            self._pose, self._since = pose, stamp
-        elif not (self._was_moving or scene_moves):
-            self._since = stamp  # a robot that truly has not started is no danger
-        return stamp - self._since > (FREEZE_IN_MOTION if self._was_moving else FREEZE_AT_REST)
 
 
 class TiltHistory:

@@ -134,7 +134,8 @@ class Planner:
         navigator = self.navigator
         if frame.tilt.angle > self.settings.max_tilt:
             angle, limit = map(math.degrees, (frame.tilt.angle, self.settings.max_tilt))
-            return self.cancel(f"tilted {angle:.0f}°, beyond the limit of {limit:.0f}°")
+            reason = f"tilted {angle:.0f}°, beyond the limit of {limit:.0f}°"
+            return navigator.result or self.cancel(reason)
         view = self._surroundings.observe(frame, self.camera)
         self._surroundings.remember(view)
         if navigator.has_goal:

@@ -15,10 +15,11 @@ from afrda_bringup import stack
 from afrda_bringup.launch_plan import HOLD_CTRL_C, plan_launch
 from afrda_bringup.parameter_file import read_parameters
 from afrda_segmentation import InputError
-from povnav_planner.options import PARAMETERS, Number, Options
+from povnav_planner.config import PARAMETERS, NodeSettings, limits
 from povnav_planner.ros.views import TOPICS
 
 TEMPLATE = stack.RVIZ_CONFIGURATION.parents[1] / "config/husky.yaml"
+DEFAULTS = NodeSettings.from_parameters({})
 MINE = "/**/povnav:\n  ros__parameters:\n    camera.z: 1\n    robot.max_speed: 0.2\n"
 SEEING = "segmentation: {ros__parameters: {%s}}"
 
@@ -30,19 +31,19 @@ def planned(folder, **arguments):
 
 def test_the_template_describes_every_parameter_with_its_default_and_range():
     text = TEMPLATE.read_text()
-    assert Options(read_parameters(TEMPLATE)["povnav"]).values == Options({}).values
-    for name, parameter in PARAMETERS.items():
+    assert NodeSettings.from_parameters(read_parameters(TEMPLATE)["povnav"]) == DEFAULTS
+    for name in PARAMETERS:
         (line,) = re.findall(rf"^ +(?:# )?{name}:.* # .*", text, re.MULTILINE)
-        if isinstance(parameter, Number):
-            assert line.endswith(f"[{parameter.low:g}, {parameter.high:g}]")
+        if limits(name):
+            assert line.endswith("[{:g}, {:g}]".format(*limits(name)))
 
 
 def test_a_real_robot_is_slow_and_its_mount_is_never_guessed(tmp_path):
     nodes = planned(tmp_path)
     assert list(nodes) == ["segmentation", "povnav"]
     assert "__ns:=/a200_0000" in nodes["povnav"] and "-p" not in nodes["povnav"]
-    assert Options({}).robot.max_speed == 0.3
-    assert "camera.x, camera.z, camera.pitch" in Options({}).missing_mount
+    assert DEFAULTS.robot.max_speed == 0.3
+    assert "camera.x, camera.z, camera.pitch" in DEFAULTS.missing_mount
 
 
 def test_arguments_win_over_the_file_and_text_stays_text(tmp_path):

@@ -16,7 +16,7 @@ from afrda_segmentation import InputError
 from afrda_segmentation.images import write_image
 from afrda_segmentation.recordings import read_recording
 from povnav_planner import Pose
-from povnav_planner.options import Options
+from povnav_planner.config import NodeSettings
 from support.bags import ROS1, ROS2
 from support.mock_husky import LENS, ground_view
 
@@ -72,7 +72,7 @@ def write_bag(
 
     with rosbag1.Writer(path) if ros1 else rosbag2.Writer(path, version=9) as bag:
         if settings:
-            announced = json.dumps({"parameters": Options(settings).values})
+            announced = json.dumps({"parameters": NodeSettings.from_parameters(settings).parameters})
             write("/povnav/settings", make("std_msgs/msg/String", data=announced), 0, None)
         for index, rgb in enumerate(frames(count)):
             if settings and index > 5:

@@ -15,7 +15,7 @@ from afrda_simulation.gazebo.husky import CAMERA, ROBOT
 from povnav_planner import Planner
 from povnav_planner.calibration import camera_of
 from povnav_planner.inputs import Inputs
-from povnav_planner.options import Options
+from povnav_planner.config import NodeSettings
 from support.rig import MOUNT
 from support.views import ORIGIN, view
 
@@ -70,9 +70,9 @@ def test_a_fisheye_is_opencvs_even_without_coefficients(model, d):
     ],
 )
 def test_rectified_frames_go_by_p(topic, setting, focal):
-    inputs = Inputs(Options(MOUNT | {"camera_image": setting}), topic)
+    inputs = Inputs(NodeSettings.from_parameters(MOUNT | {"camera_image": setting}), topic)
     inputs.receive("camera_info", info("equidistant", FISH, p=PROJECTION), 0.0)
-    camera = inputs.pilot.planner.camera
+    camera = inputs.supervised.planner.camera
     assert (camera.fx, camera.fisheye, any(camera.distortion)) == (focal, *[focal == 400] * 2)
 
 
@@ -119,7 +119,7 @@ def test_rectified_frames_of_a_distorting_lens_need_p():
     ("frame", "refused"), [("color_optical_frame", True), ("/depth_optical_frame", 0), ("1", 0)]
 )
 def test_another_cameras_calibration_is_refused(frame, refused):
-    inputs = Inputs(Options(MOUNT))
+    inputs = Inputs(NodeSettings.from_parameters(MOUNT))
     inputs.receive("camera_info", info(header=Header(frame_id="depth_optical_frame")), 0.0)
     assert ("another camera's" in inputs.plan(0.0, view(), 0.0, frame).reason) == refused
 
@@ -150,4 +150,4 @@ def test_a_camera_that_hangs_plans_as_an_upright_one():
 
 def test_a_camera_on_its_side_is_refused():
     with pytest.raises(ValueError, match="on its side"):
-        Options({"camera.roll": 1.57})
+        NodeSettings.from_parameters({"camera.roll": 1.57})

@@ -11,7 +11,8 @@ from afrda_simulation.gazebo.husky import CAMERA, ROBOT
 from povnav_planner import Planner, Pose, Tilt
 from povnav_planner.geometry import STOP, Velocity
 from povnav_planner.odometry import PoseHistory, attitude
-from povnav_planner.optic_goals import pareto_front, peripheral_goal
+from povnav_planner.povnav.hog import pareto_front
+from povnav_planner.povnav.pog import peripheral_goal
 
 
 def test_the_optical_axis_meets_the_ground_where_trigonometry_says():
@@ -72,7 +73,7 @@ def test_the_pareto_front_is_what_nothing_dominates(candidates):
         index
         for index, one in enumerate(candidates)
         if not any(
-            other != one and other[0] <= one[0] and other[1] >= one[1] for other in candidates
+            other != one and other[0] <= one[0] and other[1] <= one[1] for other in candidates
         )
     }
     assert set(pareto_front(*np.transpose(candidates))) == undominated

@@ -10,11 +10,13 @@ import pytest
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import OccupancyGrid, Path
 from sensor_msgs.msg import Image, Imu
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
+from afrda_segmentation.ros.messages import image_message
 from afrda_simulation.gazebo.husky import CAMERA
 from povnav_planner import Pose
+from povnav_planner.steps import STEPS_TOPIC, Step
 from support.views import view
 
 
@@ -129,6 +131,7 @@ def test_the_mount_is_never_guessed(rig):
     ("topic", "press", "release", "reason"),
     [
         ("emergency_stop", Bool(data=True), Bool(data=False), "emergency stop"),
+        ("safety_stop", Bool(data=True), Bool(data=False), "safety stop"),
         ("teleop", TwistStamped(), None, "a person is driving"),
         ("rc_teleop", TwistStamped(), None, "a person is driving"),
         ("marker_teleop", TwistStamped(), None, "a person is driving"),
@@ -141,6 +144,42 @@ def test_a_person_wins_and_letting_go_does_not_resume(driving, topic, press, rel
     if release:
         driving.send(topic, release)
     driving.assert_stays_stopped()
+
+
+def test_a_keyboard_on_cmd_vel_cancels_the_goal_and_is_not_fought(driving):
+    key = TwistStamped()
+    key.twist.angular.z = 0.7
+    driving.run_until(lambda: driving.publisher("cmd_vel", TwistStamped).get_subscription_count() == 2)
+    driving.run_until(lambda: driving.send("cmd_vel", key) or "on cmd_vel" in driving.status())
+    driving.run(1.0)
+    driving.received["cmd_vel"].clear()
+    driving.run(0.5)
+    assert not driving.commands
+
+
+def test_costs_and_people_are_planned_with_but_never_waited_for(driving):
+    def used():
+        return Step.from_json(driving.received[STEPS_TOPIC][-1].data).layers
+
+    def with_layers(size=(480, 640)):
+        for topic in ("cost", "people"):
+            driving.send(topic, image_message(np.zeros(size, np.uint8), driving.header()))
+        return mask
+
+    mask, driving.image = driving.image(), with_layers
+    driving.run_until(lambda: sorted(used()) == ["cost", "people"])
+    driving.image = lambda: mask
+    driving.run_until(lambda: not used())
+    assert any(driving.command)
+    driving.image = lambda: with_layers((48, 64))
+    driving.run_until(lambda: "image is (48, 64), but the mask (480, 640)" in driving.status())
+
+
+def test_a_doubt_explains_why_the_masks_have_stopped(driving):
+    driving.connect("doubt", String)
+    driving.silent = {"navigability"}
+    driving.send("doubt", String(data="the frame is dark"))
+    driving.assert_stops("navigability stopped: the frame is dark")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -190,7 +229,7 @@ def test_waypoints_in_the_robots_frame_are_followed_and_shown(driving):
 
     def route_ends():
         ends = [path.poses[-1].pose.position for path in driving.received["path"] if path.poses]
-        return {(round(end.x, 3), round(end.y, 3)) for end in ends}
+        return {(round(end.x, 2), round(end.y, 2)) for end in ends}
 
     driving.run_until(lambda: (0, -3) in route_ends() and driving.command[1] < -0.2)
     driving.run_until(lambda: driving.received["memory"] and driving.received["plan_image"])

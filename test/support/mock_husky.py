@@ -21,6 +21,7 @@ from povnav_planner.inputs import seconds
 from support.rig import MOUNT, Rig
 
 COMMAND_TIMEOUT, ACCELERATION, PERIOD = 0.5, 1.0, 0.1
+REPORT_TICKS = 7  # an A200 reports its emergency stop once or twice a second
 TEXELS_A_METRE = 290
 LENS = replace(CAMERA, pitch=0.6).resized(384, 288)  # tipped down, so that it sees no skyline
 
@@ -45,6 +46,8 @@ class MockHusky(Rig):
         "camera_info": "sensors/camera_0/color/camera_info",
         "odom": "platform/odom/filtered",
         "emergency_stop": "platform/emergency_stop",
+        "safety_stop": "platform/safety_stop",
+        "imu": "sensors/imu_0/data",
         "teleop": "joy_teleop/cmd_vel",
     }
 
@@ -98,7 +101,7 @@ class MockHusky(Rig):
         change = np.subtract(wanted, self.velocity).clip(*ACCELERATION * PERIOD * np.array([-1, 1]))
         self.velocity = Velocity(*np.add(self.velocity, change).tolist())
         self.pose = self.pose.advanced(self.velocity, PERIOD)
-        if self.has_emergency_stop:
+        if self.has_emergency_stop and round(self.time / PERIOD) % REPORT_TICKS == 0:
             self.send("emergency_stop", Bool(data=self.pressed))
         super().tick()
 

@@ -9,6 +9,7 @@ import uuid
 from collections import defaultdict
 from typing import ClassVar
 
+import numpy as np
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped, TwistStamped
@@ -18,12 +19,13 @@ from rclpy.qos import qos_profile_sensor_data
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo
-from std_msgs.msg import Header
+from std_msgs.msg import Header, String
 
 from afrda_segmentation.ros.messages import image_message
 from afrda_simulation.gazebo.husky import CAMERA
 from povnav_planner import Pose
 from povnav_planner.inputs import seconds
+from povnav_planner.steps import STEPS_TOPIC, Step
 
 MOUNT = {"camera.x": 0.4, "camera.z": 0.7, "camera.pitch": 0.35}
 PATIENCE = 60.0  # real seconds; only a hung node takes this long
@@ -45,9 +47,11 @@ class Rig:
         self.time, self.pose, self.camera = 100.0, Pose(0.0, 0.0, 0.0), CAMERA
         self.image_topic, self.image, self.image_lag = "navigability", None, 0.0
         self.calibrated = True
-        self.silent, self.best_effort = set(), {"emergency_stop"}
+        self._jitter = np.random.default_rng(0)  # a filter's pose is never twice the same
+        self.silent, self.best_effort = set(), {"emergency_stop", "safety_stop"}
         self.command_subscription = self.listen("cmd_vel", command_type)
         self.listen("diagnostics", DiagnosticArray)
+        self.listen(STEPS_TOPIC, String)
 
     def close(self):
         self._executor.shutdown()
@@ -105,7 +109,7 @@ class Rig:
         self.send("clock", Clock(clock=self.header().stamp))
         odometry = Odometry(header=self.header("odom"), child_frame_id="base_link")
         place = odometry.pose.pose
-        place.position.x, place.position.y, yaw = self.pose
+        place.position.x, place.position.y, yaw = self.pose + self._jitter.normal(0, 1e-5, 3)
         place.orientation.z, place.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
         self.send("odom", odometry)
         lens = self.camera
@@ -155,7 +159,7 @@ class Rig:
         self.received["cmd_vel"].clear()
         self.run(1.0)
         self.wait_until(self._answered)
-        assert set(self.commands) == {(0, 0)}
+        assert set(self.commands) <= {(0, 0)}
 
     @property
     def commands(self):
@@ -179,10 +183,13 @@ class Rig:
         return any(words in status.message for report in reports for status in report.status)
 
     def _answered(self):
+        """A planner that has long had no goal sends no commands, but still reports."""
         last = self.received["cmd_vel"][-1:]
-        return any(
-            hasattr(one, "header") and abs(seconds(one.header) - self.time) < 1e-3 for one in last
-        )
+        times = [seconds(one.header) for one in last if hasattr(one, "header")]
+        if self.status().startswith(("idle", "cancelled", "arrived")) and not any(self.command):
+            times += [Step.from_json(one.data).now for one in self.received[STEPS_TOPIC][-1:]]
+            times += [seconds(one.header) for one in self.received["diagnostics"][-1:]]
+        return any(abs(one - self.time) < 1e-3 for one in times)
 
     def _spin(self, duration, until=lambda: False):
         deadline = time.monotonic() + duration

@@ -23,7 +23,8 @@ from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
 from afrda_training.datasets.ycor import CLASSES, open_split
 from povnav_planner import Pose
 from povnav_planner.geometry import LEVEL
-from povnav_planner.horizon import despeckled, find_horizon
+from povnav_planner.mapping.observation import scan_of
+from povnav_planner.povnav.horizon import find_horizon
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -89,8 +90,9 @@ def test_a_failed_server_is_replaced_and_a_10_cm_trunk_3_m_ahead_is_seen(segment
         for _ in range(4):
             (frame,) = gazebo.step().values()
     rgb = np.frombuffer(frame.data, np.uint8).reshape(frame.height, frame.width, 3)
-    navigable = despeckled(segmenter.segment(rgb).navigability, husky.CAMERA)
-    seen = find_horizon(navigable, husky.CAMERA, husky.ROBOT).obstacles()
+    scan, pebble = scan_of(husky.CAMERA, husky.ROBOT), husky.ROBOT.ground_clearance / 2
+    horizon = find_horizon(scan, segmenter.segment(rgb).navigability, pebble)
+    seen = horizon.ends[horizon.blocked & ~horizon.speck]
     in_the_lane = seen[np.abs(seen[:, 1]) < husky.ROBOT.width / 2]
     assert in_the_lane[:, 0].min() == pytest.approx(x, abs=0.6)
 

@@ -8,6 +8,10 @@ import pytest
 from geometry_msgs.msg import Twist, TwistStamped
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
+from sensor_msgs.msg import Imu
+from std_msgs.msg import Bool
+
+from povnav_planner.navigation.requests import REPEAT_WINDOW
 
 
 @pytest.mark.parametrize("kind", [TwistStamped, Twist])
@@ -39,6 +43,40 @@ def test_however_the_goal_command_ends_the_robot_stops(make_husky):
         interrupt(goal)
         assert husky.finish(goal)[0] != 0
         husky.assert_stops("cancel service")
+        husky.run(REPEAT_WINDOW)
+
+
+def test_the_launch_heeds_every_stop_and_finds_the_imu(make_husky):
+    husky = make_husky()
+    husky.launch()
+    husky.drive(50)
+    husky.run_until(lambda: husky.velocity.linear > 0.5)
+    husky.has_emergency_stop, husky.pressed = False, True  # too brief a press to be reported
+    husky.run_until(lambda: "odometry does not follow" in husky.status())
+    husky.pressed = False
+    husky.assert_stays_stopped()
+
+    husky.connect("safety_stop", Bool)
+    husky.send("goal_pose", husky.goal(60, 0))
+    husky.run_until(lambda: any(husky.command))
+    husky.run_until(lambda: husky.send("safety_stop", Bool(data=True)) or "safety" in husky.status())
+    for _ in range(5):
+        husky.send("safety_stop", Bool(data=False))
+        husky.tick()
+    husky.assert_stays_stopped()
+
+    husky.run(REPEAT_WINDOW)
+    husky.connect("imu", Imu)
+    husky.send("goal_pose", husky.goal(70, 0))
+    husky.run_until(lambda: any(husky.command))
+    imu = Imu()
+    imu.orientation.x, imu.orientation.w = math.sin(0.14), math.cos(0.14)
+
+    def lean():
+        imu.header = husky.header()
+        husky.send("imu", imu)
+
+    husky.run_until(lambda: lean() or "tilted 16°, beyond the limit of 15°" in husky.status())
 
 
 def test_a_dry_run_plans_under_a_driver_and_its_bag_replays(make_husky, afrda, tmp_path):

@@ -51,7 +51,7 @@ class Navigator:
 
     def set_waypoints(self, points: Iterable[tuple[float, float]]) -> None:
         """Replace the goal. Points that cannot be used raise ValueError and leave no goal."""
-        self.finish(State.CANCELLED, "the goal was refused")
+        self.refuse("it cannot be used")
         goals = np.array(list(itertools.islice(points, MAX_WAYPOINTS + 1)), float)
         if not 0 < len(goals) <= MAX_WAYPOINTS or goals.shape[1:] != (2,):
             raise ValueError(f"a route is 1 to {MAX_WAYPOINTS} (x, y) points")
@@ -61,11 +61,15 @@ class Navigator:
         self.result, self.goal_id = None, self.goal_id + 1
 
     def follow_trail(self, metres: float) -> None:
-        self.finish(State.CANCELLED, "the goal was refused")
+        self.refuse("it cannot be used")
         if not 0 < metres < MAX_COORDINATE:
             raise ValueError(f"a trail is followed for a positive number of metres, not {metres}")
         self._begin(np.empty((0, 2)), metres)
         self.result, self.goal_id = None, self.goal_id + 1
+
+    def refuse(self, why: str) -> None:
+        self._begin(np.empty((0, 2)), 0.0)
+        self.finish(State.CANCELLED, f"goal refused: {why}")
 
     def finish(self, state: State, reason: str) -> Plan:
         self.result = Plan(state, reason, missed_waypoints=self.missed)

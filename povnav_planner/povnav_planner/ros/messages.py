@@ -10,10 +10,11 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from povnav_planner import Plan, State
-from povnav_planner.grid import CELL, SIDE
-from povnav_planner.memory import Memory
-from povnav_planner.pilot import Pilot
+from povnav_planner.mapping.evidence import EvidenceMap
+from povnav_planner.mapping.grid import CELL
+from povnav_planner.safety.supervised import SupervisedPlanner
 
+SHOWN_REACH = 10.0
 LEVELS = {
     State.WAITING: DiagnosticStatus.ERROR,
     State.STUCK: DiagnosticStatus.ERROR,
@@ -37,25 +38,27 @@ def path_message(points: np.ndarray, header: Header) -> Path:
     return Path(header=header, poses=poses)
 
 
-def grid_message(memory: Memory, header: Header) -> OccupancyGrid:
+def grid_message(memory: EvidenceMap, header: Header) -> OccupancyGrid:
     grid = OccupancyGrid(header=header)
-    grid.info.resolution, grid.info.width, grid.info.height = CELL, SIDE, SIDE
-    x, y = (memory.origin - CELL / 2).tolist()
+    cells, origin = memory.occupancy(SHOWN_REACH)
+    grid.info.resolution, (grid.info.height, grid.info.width) = CELL, cells.shape
+    x, y = (origin - CELL / 2).tolist()
     grid.info.origin.position = Point(x=x, y=y)
-    grid.data = array.array("b", memory.occupancy().tobytes())
+    grid.data = array.array("b", cells.tobytes())
     return grid
 
 
-def status_message(plan: Plan, pilot: Pilot, name: str) -> DiagnosticStatus:
+def status_message(plan: Plan, supervised: SupervisedPlanner, name: str) -> DiagnosticStatus:
     values = {
         key: getattr(plan, key)
         for key in ("state", "reason", "linear", "angular", "proximity", "alignment")
     }
     values |= {
-        "hindrance": pilot.supervisor.hindrance(pilot.now),
-        "goal_stamp": pilot.goal_stamp,
-        "metres_to_goal": round(pilot.metres_to_goal, 2),
-        "body_frame": pilot.body_frame,
+        "hindrance": supervised.supervisor.hindrance(supervised.now),
+        "goal_stamp": supervised.goal_stamp,
+        "metres_to_goal": round(supervised.navigator.metres_left, 2),
+        "missed_waypoints": list(supervised.navigator.missed),
+        "body_frame": supervised.body_frame,
     }
     return DiagnosticStatus(
         level=LEVELS.get(plan.state, DiagnosticStatus.OK),

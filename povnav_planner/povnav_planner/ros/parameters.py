@@ -1,4 +1,4 @@
-"""Declares the options as ROS parameters, and announces their values."""
+"""Declares the settings as ROS parameters, and announces their values."""
 
 import json
 import socket
@@ -10,7 +10,7 @@ from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import String
 
-from povnav_planner.options import PARAMETERS, SPEED_LIMIT, Options
+from povnav_planner.config import PARAMETERS, SPEED_LIMIT, NodeSettings, allowed_values
 from povnav_planner.steps import FORMAT_VERSION, SETTINGS_TOPIC
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -19,25 +19,25 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 class Parameters:
     def __init__(self, node: Node, on_speed_limit: Callable[[float], None]) -> None:
         given = {name: one.value for name, one in node._parameter_overrides.items()}
-        self.options = Options(
+        self.settings = NodeSettings.from_parameters(
             {name: given[name] for name in given if not node.has_parameter(name)}
         )
-        for name, value in self.options.values.items():
+        for name, value in self.settings.parameters.items():
             descriptor = ParameterDescriptor(
-                description=PARAMETERS[name].description,
+                description=f"{PARAMETERS[name].description} ({allowed_values(name)})",
                 read_only=name != SPEED_LIMIT,
                 dynamic_typing=True,  # so that 1 does for 1.0
             )
             node.declare_parameter(name, value, descriptor)
         self._on_speed_limit = on_speed_limit
-        self._settings = node.create_publisher(String, SETTINGS_TOPIC, LATCHED)
+        self._announcements = node.create_publisher(String, SETTINGS_TOPIC, LATCHED)
         self._announce()
         node.add_on_set_parameters_callback(self._vet)
         node.add_post_set_parameters_callback(self._apply)
 
-    def _changed(self, changes: list[Parameter]) -> Options:
+    def _changed(self, changes: list[Parameter]) -> NodeSettings:
         ours = {change.name: change.value for change in changes if change.name in PARAMETERS}
-        return Options(self.options.values | ours)
+        return NodeSettings.from_parameters(self.settings.parameters | ours)
 
     def _vet(self, changes: list[Parameter]) -> SetParametersResult:
         try:
@@ -47,8 +47,8 @@ class Parameters:
         return SetParametersResult(successful=True)
 
     def _apply(self, changes: list[Parameter]) -> None:
-        self.options = self._changed(changes)
-        self._on_speed_limit(self.options.robot.max_speed)
+        self.settings = self._changed(changes)
+        self._on_speed_limit(self.settings.robot.max_speed)
         self._announce()
 
     def _announce(self) -> None:
@@ -56,6 +56,6 @@ class Parameters:
         settings = {
             "format_version": FORMAT_VERSION,
             "host": socket.gethostname(),
-            "parameters": self.options.values,
+            "parameters": self.settings.parameters,
         }
-        self._settings.publish(String(data=json.dumps(settings)))
+        self._announcements.publish(String(data=json.dumps(settings)))

@@ -12,7 +12,7 @@ from std_msgs.msg import Header
 
 from povnav_planner import Plan
 from povnav_planner.drawing import backdrop, draw_plan
-from povnav_planner.memory import Memory
+from povnav_planner.mapping.evidence import EvidenceMap
 from povnav_planner.ros import messages
 
 TOPICS = {
@@ -37,7 +37,7 @@ class Views:
         plan: Plan,
         mask: np.ndarray,
         image: Header,
-        memory: Memory | None,
+        memory: EvidenceMap | None,
         odometry_frame: str,
     ) -> None:
         """Skips this frame if the last one is still being drawn or sent."""

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from povnav_planner.geometry import Pose, Velocity, wrap
+from povnav_planner.geometry import STOP, Pose, Velocity, wrap
 from povnav_planner.povnav.horizon import Horizon
 
 SLIP_DISTANCE, SLIP_TURN = 0.8, 1.0
@@ -51,14 +51,23 @@ class SlipDetector:
 
 
 class FreezeDetector:
-    """Odometry that keeps coming, freshly stamped, with a pose that no longer follows commands."""
+    """Odometry that keeps coming, freshly stamped, but no longer follows the commands.
+
+    A filter that has lost its inputs either stands still, or coasts on at its last velocity.
+    """
 
     def __init__(self) -> None:
         self._pose: Pose | None = None
-        self._since = math.inf
+        self._since = self._agreed_at = math.inf
         self._was_moving = False
+        self._velocity = self._command = STOP
 
-    def is_frozen(self, pose: Pose, stamp: float, command: Velocity, scene_moves: bool) -> bool:
+    def is_frozen(
+        self, pose: Pose, velocity: Velocity, stamp: float, command: Velocity, scene_moves: bool
+    ) -> bool:
+        return self._stands(pose, stamp, command, scene_moves) | self._coasts(velocity, stamp, command)
+
+    def _stands(self, pose: Pose, stamp: float, command: Velocity, scene_moves: bool) -> bool:
         commanded = max(map(abs, command)) > NOTICEABLE_SPEED
         last = self._pose
         moved = not last or max(pose.distance_to(last), abs(wrap(pose.yaw - last.yaw))) > JITTER
@@ -68,3 +77,11 @@ class FreezeDetector:
         elif not (self._was_moving or scene_moves):
             self._since = stamp  # a robot that truly has not started is no danger
         return stamp - self._since > (FREEZE_IN_MOTION if self._was_moving else FREEZE_AT_REST)
+
+    def _coasts(self, velocity: Velocity, stamp: float, command: Velocity) -> bool:
+        if math.dist(velocity, self._velocity) > JITTER or math.hypot(*velocity) < NOTICEABLE_SPEED:
+            self._velocity, self._command = velocity, command
+        # With no command of ours, a person may be driving.
+        if command == STOP or math.dist(command, self._command) < NOTICEABLE_SPEED:
+            self._agreed_at = stamp
+        return stamp - self._agreed_at > FREEZE_AT_REST / 3

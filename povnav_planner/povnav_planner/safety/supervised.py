@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from povnav_planner.camera import Camera
-from povnav_planner.geometry import STOP, Pose, Robot, Tilt, Velocity, wrap
-from povnav_planner.odometry import FreezeDetector, PoseHistory, TiltHistory
+from povnav_planner.config import NodeSettings
+from povnav_planner.geometry import STOP, Pose, Tilt, Velocity
+from povnav_planner.navigation.navigator import Navigator
+from povnav_planner.navigation.requests import GoalRequests
+from povnav_planner.odometry import PoseHistory, TiltHistory
 from povnav_planner.plan import Plan, State
-from povnav_planner.planner import MAX_WAYPOINTS, SLIPPING, Planner
-from povnav_planner.progress import SLIP_DISTANCE, SLIP_STRIKES, SLIP_TURN
-from povnav_planner.settings import Settings
-from povnav_planner.supervisor import OUTAGE_LIMIT, Supervisor
+from povnav_planner.planner import Planner
+from povnav_planner.safety.monitors import SLIPPING, FreezeDetector, slip_share
+from povnav_planner.safety.supervisor import OUTAGE_LIMIT, Supervisor
 
 IMAGES, ODOMETRY, IMU, CAMERA = "navigability", "odometry", "imu", "camera"
 MAX_AGE = 0.45
@@ -20,26 +22,21 @@ MAX_LEAD = 0.25  # simulated time reaches a node apart from the messages that it
 ACTUATION_DELAY = 0.1
 REWIND = 0.05
 USUAL_LATENCY = 0.2  # a later image has used up part of the silence that is tolerated after it
-REPEAT_WINDOW = 2.5
 SCENE_MOVING = 1.0  # a picture that changed this recently shows motion
 ASPECT_TOLERANCE = 0.02
 
 
-class Pilot:
-    def __init__(
-        self, robot: Robot, settings: Settings, max_goal_distance: float, dry_run: bool = False
-    ) -> None:
-        self._dry_run = dry_run
-        self._robot, self._settings, self._max_goal_distance = robot, settings, max_goal_distance
-        self.supervisor = Supervisor([IMAGES, ODOMETRY])
+class SupervisedPlanner:
+    def __init__(self, settings: NodeSettings) -> None:
+        self._settings, self._robot = settings, settings.robot
+        self.navigator = Navigator(settings)
+        self.supervisor = Supervisor(self.navigator, [IMAGES, ODOMETRY])
         self.supervisor.fault(CAMERA, "no camera_info yet")
         self.planner: Planner | None = None
         self.odometry_frame = self.body_frame = ""
-        self._pending: np.ndarray | None = None
-        self.now = self._request_at = self._started_at = -math.inf
-        self._request: object = None
+        self.now = self._started_at = -math.inf
+        self._requests = GoalRequests()
         self.goal_stamp = math.nan  # lets a sender tell its own goal's fate from another's
-        self._destination = (math.nan, math.nan)
         self._forget()
 
     def _forget(self, last_true_pose: Pose | None = None) -> None:
@@ -71,10 +68,6 @@ class Pilot:
     def newest_pose(self) -> Pose | None:
         return self._poses.newest[1] if self._poses.newest else None
 
-    @property
-    def metres_to_goal(self) -> float:
-        return math.dist(self.newest_pose[:2], self._destination) if self.newest_pose else math.nan
-
     def set_speed_limit(self, speed: float) -> None:
         self._robot = replace(self._robot, max_speed=speed)
         if self.planner:
@@ -82,7 +75,7 @@ class Pilot:
 
     def on_camera(self, camera: Camera) -> None:
         if self.planner is None:
-            self.planner = Planner(camera, self._robot, self._settings)
+            self.planner = Planner(camera, self._robot, self._settings, self.navigator)
         elif camera != self.planner.camera:
             self.planner.set_camera(camera)
         self.supervisor.recovered(CAMERA)
@@ -99,7 +92,7 @@ class Pilot:
         if newest and (frames[0] != self.odometry_frame or self._poses.is_jump(stamp, pose)):
             self.supervisor.cancel("odometry jumped")
             self._forget(newest[1])
-        elif self._freeze.is_frozen(pose, stamp, self._command, self._scene_moves):
+        elif self._freeze.is_frozen(pose, velocity, stamp, self._command, self._scene_moves):
             self.supervisor.cancel("odometry does not follow the commands")
             self._forget(pose)
         self.odometry_frame, self.body_frame = frames
@@ -114,21 +107,30 @@ class Pilot:
 
     def on_goal(self, frame: str, stamp: float, points: list[tuple[float, float]]) -> None:
         """Replace the goal. One that is refused still ends the drive to the old one."""
-        # A publisher left repeating its goal must not undo an emergency stop.
-        request = frame, stamp, points
-        repeated = request == self._request and self.now - self._request_at < REPEAT_WINDOW
-        self._request, self._request_at = request, self.now
-        if repeated and self.supervisor.goal_is_spent:
+        requests, supervisor, ended = self._requests, self.supervisor, self.navigator.result
+        requests.hear((frame, points), stamp, self.now)
+        self.goal_stamp = stamp
+        goes_on = requests.is_repeat and not ended and frame == self.odometry_frame
+        if goes_on or (requests.is_copy and supervisor.goal_is_spent):
             return
-        self.goal_stamp, self._destination = stamp, (math.nan, math.nan)
-        try:
-            self._pending = self._in_odometry_frame(frame, np.reshape(points, (-1, 2)))
-        except ValueError as error:
-            self.supervisor.finish(State.CANCELLED, f"goal refused: {error}")
-            self._request = None
+        was_stopped = bool(ended and ended.state is not State.ARRIVED and supervisor.goal_is_spent)
+        person = supervisor.person(self.now)
+        if why := person or requests.objection(stamp, supervisor.person_acted_at, was_stopped):
+            supervisor.goal_is_spent = True
+            self.navigator.refuse(why)
         else:
-            self.supervisor.start(self.now)
-            self._started_at, self._destination = self.now, tuple(self._pending[-1])
+            self.start(frame, points)
+
+    def start(self, frame: str, points: list[tuple[float, float]]) -> None:
+        self.supervisor.started(self.now)
+        try:
+            self.navigator.set_waypoints(self._in_odometry_frame(frame, np.reshape(points, (-1, 2))))
+        except ValueError as error:
+            self.navigator.refuse(str(error))
+        else:
+            assert self.newest_pose is not None
+            self.navigator.measure(self.newest_pose)
+            self._started_at = self.now
 
     def on_still_scene(self, seconds: float) -> None:
         """The camera's picture, which shows more than a mask, has not changed for this long."""
@@ -137,13 +139,12 @@ class Pilot:
         newest = self._poses.newest
         if not (before and newest and self.supervisor.has_goal):
             return
-        travelled, turned = newest[1].distance_to(before), abs(wrap(newest[1].yaw - before.yaw))
-        if max(travelled / SLIP_DISTANCE, turned / SLIP_TURN) > SLIP_STRIKES:
-            self.supervisor.finish(State.STUCK, SLIPPING)
+        if slip_share(before, newest[1]) > 1:
+            self.navigator.finish(State.STUCK, SLIPPING)
             if self.planner:
                 self.planner.reset(before)
 
-    def on_image(self, stamp: float, navigability: np.ndarray) -> Plan:
+    def on_image(self, stamp: float, navigability: np.ndarray, **layers: np.ndarray) -> Plan:
         self._require_fresh(stamp)
         if stamp <= self._image_stamp:
             raise ValueError("it is out of order, or a repeat")
@@ -158,17 +159,10 @@ class Pilot:
         if planner is None or self.supervisor.problem(self.now):
             assert veto is not None
             return veto
-        if veto:
-            planner.cancel()
-        elif self._pending is not None:
-            planner.set_waypoints(self._pending.tolist())
-            self._pending = None
         latency = max(self.now - stamp, 0.0) + ACTUATION_DELAY
         tilt = (self._imu_tilts or self._odometry_tilts).at(stamp)
-        plan = planner.step(navigability, pose, stamp, latency, tilt)
-        self._command = STOP if self._dry_run else Velocity(plan.linear, plan.angular)
-        if plan.state.is_final and not veto:
-            self.supervisor.finish(plan.state, plan.reason)
+        plan = planner.step(navigability, pose, stamp, latency, tilt, **layers)
+        self._command = STOP if self._settings.dry_run else Velocity(plan.linear, plan.angular)
         if plan.state != State.WAITING:
             self._planned_at = self.now
         elif self.now - max(self._planned_at, self._started_at) > OUTAGE_LIMIT:
@@ -185,8 +179,6 @@ class Pilot:
     def _in_odometry_frame(self, frame: str, points: np.ndarray) -> np.ndarray:
         if self._poses.newest is None:
             raise ValueError("there is no odometry yet to place it in")
-        if not 0 < len(points) <= MAX_WAYPOINTS:
-            raise ValueError(f"it has {len(points)} points, not 1 to {MAX_WAYPOINTS}")
         if not np.isfinite(points).all():
             raise ValueError("it is not finite")
         pose = self._poses.newest[1]
@@ -197,9 +189,8 @@ class Pilot:
                     f"send it in that frame or in '{self.body_frame}'"
                 )
             points = pose.to_world(points)
-        longest = np.linalg.norm(np.diff(points, axis=0, prepend=[pose[:2]]), axis=1).max()
-        if longest > self._max_goal_distance:
-            limit = self._max_goal_distance
+        longest = np.linalg.norm(np.diff(points, axis=0, prepend=[pose[:2]]), axis=1).max(initial=0)
+        if longest > (limit := self._settings.max_goal_distance):
             raise ValueError(f"a leg of {longest:.0f} m is beyond max_goal_distance, {limit:g} m")
         return points
 

@@ -6,27 +6,37 @@ idle ── goal ──▶ engaged ◀── inputs recover ── waiting
   └─ goal ─ arrived, unreachable, stuck, cancelled ◀─ outage over 2 s, or a person acts
 """
 
+import math
+from dataclasses import replace
+
+from povnav_planner.navigation.navigator import Navigator
 from povnav_planner.plan import Plan, State
 
 SILENCE_LIMIT = 0.35
 OUTAGE_LIMIT = 2.0
+ZEROS_TIME = 2.0  # after which a planner with no goal leaves cmd_vel to others
 TELEOP_HOLD = 0.5  # as long as the Husky's multiplexer obeys one joystick command
-EMERGENCY_STOP, TELEOPERATION = "the emergency stop is pressed", "a person is driving"
+TELEOPERATION, OTHER_COMMANDS = "a person is driving", "someone else is publishing on cmd_vel"
+LOCKS = {"emergency_stop": "the emergency stop is pressed", "safety_stop": "the safety stop is on"}
 
 
 class Supervisor:
-    def __init__(self, watched: list[str]) -> None:
+    def __init__(self, navigator: Navigator, watched: list[str]) -> None:
+        self._navigator = navigator
         self._heard: dict[str, float | None] = dict.fromkeys(watched)
         self._faults: dict[str, str] = {}
-        self._emergency_stop = False
-        self._teleop_at: float | None = None
+        self.excuses: dict[str, str] = {}  # what a source gives as the cause of its silence
+        self._locked = dict.fromkeys(LOCKS, False)
+        self._pad_is_lost: bool | None = None
+        self._driven_at, self._driver = -math.inf, TELEOPERATION
         self._healthy_at = 0.0
+        self._quiet_from: float | None = None
+        self.person_acted_at = -math.inf
         self.goal_is_spent = False  # it has moved the robot, or a person has ended it
-        self._rest: Plan | None = Plan(State.IDLE, "no goal")
 
     @property
     def has_goal(self) -> bool:
-        return self._rest is None
+        return self._navigator.has_goal
 
     def heard(self, source: str, now: float) -> None:
         """A good message. From its first one on, a source must keep sending."""
@@ -39,26 +49,45 @@ class Supervisor:
     def recovered(self, source: str) -> None:
         self._faults.pop(source, None)
 
-    def emergency_stop(self, pressed: bool) -> None:
-        self._emergency_stop = pressed
-        if pressed:
-            self.cancel(EMERGENCY_STOP)
+    def lock(self, name: str, locked: bool, now: float) -> None:
+        self._locked[name] = locked
+        if locked:
+            self._intervene(LOCKS[name], now)
 
-    def teleoperated(self, now: float) -> None:
-        self._teleop_at = now
-        self.cancel(TELEOPERATION)
+    def pad_link(self, is_lost: bool, now: float) -> None:
+        """Some releases lock the robot while the pad is lost, and others only the pad.
+
+        So goals are taken either way, but none outlives a change.
+        """
+        if is_lost != self._pad_is_lost and self._pad_is_lost is not None:
+            self._intervene(f"the joystick's link was {'lost' if is_lost else 'regained'}", now)
+        self._pad_is_lost = is_lost
+
+    def teleoperated(self, now: float, driver: str = TELEOPERATION) -> None:
+        self._driven_at, self._driver = now, driver
+        self._intervene(driver, now)
+
+    def _intervene(self, cause: str, now: float) -> None:
+        self.person_acted_at = now
+        self.cancel(cause)
 
     def clock_rewound(self) -> None:
-        self._heard, self._teleop_at = dict.fromkeys(self._heard), None
+        self._heard, self._quiet_from = dict.fromkeys(self._heard), None
+        self._driven_at = self.person_acted_at = -math.inf
         self.cancel("the clock went backwards")
 
-    def start(self, now: float) -> None:
-        """Take a goal, unless a person is in charge: it must not wait to surprise them."""
-        self.goal_is_spent = bool(self._person(now))
-        if person := self._person(now):
-            self.finish(State.CANCELLED, f"goal refused: {person}")
-        else:
-            self._rest, self._healthy_at = None, now
+    def started(self, now: float) -> None:
+        self.goal_is_spent, self._healthy_at, self._quiet_from = False, now, None
+
+    def should_command(self, now: float) -> bool:
+        """Whether to publish a command. Zeros would fight a keyboard on the same topic."""
+        if self.has_goal:
+            return True
+        has_stopped = self._quiet_from is not None
+        self._quiet_from = self._quiet_from or now + ZEROS_TIME
+        if has_stopped and self.person(now) == OTHER_COMMANDS:
+            self._quiet_from = min(self._quiet_from, now)
+        return now < self._quiet_from
 
     def cancel(self, cause: str) -> None:
         self.goal_is_spent = True
@@ -66,22 +95,17 @@ class Supervisor:
 
     def _cancel(self, cause: str) -> None:
         if self.has_goal:
-            self.finish(State.CANCELLED, f"goal cancelled: {cause}")
-
-    def finish(self, state: State, reason: str) -> None:
-        self._rest = Plan(state, reason)
+            self._navigator.finish(State.CANCELLED, f"goal cancelled: {cause}")
 
     def veto(self, now: float) -> Plan | None:
         """Why the robot must stand still, or None if it may follow the planner."""
         problem = self.problem(now)
         if self.has_goal and now - self._healthy_at > OUTAGE_LIMIT:
             self._cancel(f"{problem or 'an input was lost'}, for over {OUTAGE_LIMIT:g} s")
-        if self._rest:
+        if rest := self._navigator.result:
             current = self.hindrance(now)
-            is_news = current and current not in self._rest.reason
-            return (
-                Plan(self._rest.state, f"{self._rest.reason}; {current}") if is_news else self._rest
-            )
+            is_news = current and current not in rest.reason
+            return replace(rest, reason=f"{rest.reason}; {current}") if is_news else rest
         if problem:
             return Plan(State.WAITING, problem)
         oldest_input = min(then for then in self._heard.values() if then is not None)
@@ -90,18 +114,21 @@ class Supervisor:
 
     def hindrance(self, now: float) -> str:
         """What would keep the robot from following a new goal."""
-        return self._person(now) or self.problem(now)
+        return self.person(now) or self.problem(now)
 
     def problem(self, now: float) -> str:
         silent = [
-            f"no {source} yet" if then is None else f"{source} stopped"
+            f"no {source} yet" if then is None else self._stopped(source)
             for source, then in self._heard.items()
             if source not in self._faults and (then is None or now - then > SILENCE_LIMIT)
         ]
         return "; ".join([*self._faults.values(), *silent])
 
-    def _person(self, now: float) -> str:
-        if self._emergency_stop:
-            return EMERGENCY_STOP
-        driving = self._teleop_at is not None and now - self._teleop_at < TELEOP_HOLD
-        return TELEOPERATION if driving else ""
+    def _stopped(self, source: str) -> str:
+        excuse = self.excuses.get(source)
+        return f"{source} stopped: {excuse}" if excuse else f"{source} stopped"
+
+    def person(self, now: float) -> str:
+        """How a person is in charge, if one is. A goal must not wait to surprise them."""
+        locks = (LOCKS[name] for name, locked in self._locked.items() if locked)
+        return next(locks, self._driver if now - self._driven_at < TELEOP_HOLD else "")

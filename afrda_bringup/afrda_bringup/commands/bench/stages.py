@@ -102,6 +102,10 @@ def run_stages(model: Path | None, backend: str, frames: int) -> dict[str, Any]:
         "median_ms": {name: float(np.median(values)) for name, values in times.items()},
         "p99_ms": {name: float(np.percentile(values, 99)) for name, values in times.items()},
         "speed_ratio": float(np.median(times[BASELINE]) / np.median(times[SEGMENT])),
+        "step_to_baseline": {
+            name: float(np.percentile(times[STEP], rank) / np.median(times[BASELINE]))
+            for name, rank in (("median", 50), ("p99", 99))
+        },
         "step_share": float(np.median(times[STEP]) / np.median(times[SEGMENT])),
     }
 

@@ -16,20 +16,20 @@ from afrda_segmentation.encodings import rgb_of
 from afrda_segmentation.images import half_turned, write_image
 from afrda_segmentation.ros.middleware import offer_fast_dds_profile
 from povnav_planner.drawing import draw_ground_grid
-from povnav_planner.options import Options
+from povnav_planner.config import NodeSettings
 
 
 def _grid_picture(seen: Examination) -> np.ndarray | None:
-    options = Options(seen.robot.parameters)
-    if options.missing_mount or not {"frames", "calibration"} <= seen.latest.keys():
+    settings = NodeSettings.from_parameters(seen.robot.parameters)
+    if settings.missing_mount or not {"frames", "calibration"} <= seen.latest.keys():
         return None
     with suppress(ValueError):  # the findings name the cause
         rgb = rgb_of(seen.latest["frames"])
-        camera = seen.camera(options.mount)
+        camera = seen.camera(settings.mount)
         rgb = cv2.resize(rgb, (camera.width, camera.height))
         if camera.upside_down:
             rgb, camera = half_turned(rgb), camera.half_turned()
-        return draw_ground_grid(rgb, camera, options.robot)
+        return draw_ground_grid(rgb, camera, settings.robot)
     return None
 
 

@@ -12,7 +12,7 @@ from afrda_bringup.commands.field.robot import DISCOVERY_TIMEOUT, Robot
 from afrda_segmentation.ros.matching import MatchedSubscription, type_name
 from povnav_planner.calibration import camera_of, is_rectified
 from povnav_planner.camera import Camera
-from povnav_planner.inputs import seconds
+from povnav_planner.inputs import STOPS, seconds
 
 # For each stream, the node that takes it and the types that it may have.
 STREAMS: dict[str, tuple[str, list[type]]] = {
@@ -58,9 +58,11 @@ class Examination:
         return dict(ours.get_subscriber_names_and_types_by_node(*name))
 
     def planner_input(self, kind: str) -> str:
-        """The topic on which the planner takes this type. Empty if it is not running."""
+        """The topic on which the planner takes this type, lesser locks aside. Empty if it is not running."""
         taken = self.endpoints("povnav", published=False)
-        return next((topic for topic, types in taken.items() if kind in types), "")
+        fitting = [topic for topic, types in taken.items() if kind in types]
+        others = (topic for topic in fitting if not topic.endswith(STOPS[1:]))
+        return next(others, "")
 
     def camera(self, mount: dict[str, Any]) -> Camera:
         setting = self.robot.parameters.get("camera_image", "auto")

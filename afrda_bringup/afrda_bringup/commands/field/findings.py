@@ -9,10 +9,11 @@ from typing import Any
 from rclpy.qos import QoSCompatibility, ReliabilityPolicy, qos_check_compatible
 
 from afrda_bringup.commands.field.examination import Examination
+from afrda_bringup.launch_arguments import IMU_TOPIC
 from afrda_bringup.parameter_file import NODES
 from povnav_planner.inputs import TWISTS
-from povnav_planner.options import Options
-from povnav_planner.pilot import IMAGES, MAX_LEAD
+from povnav_planner.config import NodeSettings
+from povnav_planner.safety.supervised import IMAGES, MAX_LEAD
 
 OLDEST_MESSAGE = 0.3  # seconds; segmenting takes the rest of what the planner tolerates
 SLOW_MILLISECONDS = 100
@@ -54,17 +55,21 @@ def _silences(seen: Examination) -> Iterator[str]:
             yield f"no {stream}: nobody publishes {topic}{hint}"
 
 
+def _is_default_imu(seen: Examination, topic: str) -> bool:
+    return topic in map(seen.robot.topic, ("imu", IMU_TOPIC))
+
+
 def _safety_inputs(seen: Examination) -> Iterator[str]:
     """The planner drives without these, so it cannot complain of them itself."""
     stop, imu = seen.planner_input(BOOL), seen.planner_input(IMU)
     if stop and not seen.robot.node.count_publishers(stop):
         yield f"no emergency stop: nobody publishes {stop}, so pressing it would cancel no goal"
-    if imu not in ("", seen.robot.topic("imu")) and not seen.robot.node.count_publishers(imu):
+    if imu and not _is_default_imu(seen, imu) and not seen.robot.node.count_publishers(imu):
         yield f"no IMU: nobody publishes {imu}{_alternatives(seen, imu, 'imu')}"
 
 
 def _camera(seen: Examination) -> Iterator[str]:
-    if missing := Options(seen.robot.parameters).missing_mount:
+    if missing := NodeSettings.from_parameters(seen.robot.parameters).missing_mount:
         yield missing
     if "calibration" in seen.latest:
         try:
@@ -120,7 +125,7 @@ def _commands(seen: Examination) -> Iterator[str]:
     takers = [
         one
         for one in robot.node.get_subscriptions_info_by_topic(topic)
-        if "recorder" not in one.node_name
+        if "recorder" not in one.node_name and one.node_name != "povnav"
     ]
     if not takers:
         yield f"nobody is subscribed to {topic}: check namespace:=, and that the base is running"
@@ -132,7 +137,7 @@ def _commands(seen: Examination) -> Iterator[str]:
     if topic == sent and robot.topic("povnav") in senders:
         senders.remove(robot.topic("povnav"))
     if senders:
-        yield f"a second publisher on {topic} would fight the planner: {', '.join(senders)}"
+        yield f"a second publisher on {topic} would cancel its goals: {', '.join(senders)}"
 
 
 def _timing(seen: Examination) -> Iterator[str]:
@@ -173,7 +178,7 @@ def findings(seen: Examination) -> list[str]:
 def remarks(seen: Examination) -> Iterator[str]:
     """What need be no fault, but should be known."""
     node, imu = seen.robot.node, seen.planner_input(IMU)
-    if imu == seen.robot.topic("imu") and not node.count_publishers(imu):
+    if _is_default_imu(seen, imu) and not node.count_publishers(imu):
         yield f"No IMU is in use, so there is no tilt stop{_alternatives(seen, imu, 'imu')}"
     frames = seen.topics.get("frames")
     if frames and any(

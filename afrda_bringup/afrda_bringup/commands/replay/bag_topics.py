@@ -7,7 +7,7 @@ from afrda_segmentation.model_folder import SETTINGS_TOPIC as SEGMENTATION_SETTI
 from afrda_segmentation.recordings.bag_files import Bag
 from afrda_segmentation.recordings.cameras import camera_topic
 from afrda_segmentation.recordings.messages import type_of
-from povnav_planner.inputs import TWISTS
+from povnav_planner.inputs import STOPS, TWISTS
 from povnav_planner.steps import SETTINGS_TOPIC, STEPS_TOPIC
 
 # The types that each may have, and the endings of its name, best first.
@@ -16,7 +16,7 @@ INPUTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "odom": (("nav_msgs/msg/Odometry",), ("/filtered", "")),
     "goal_pose": (("geometry_msgs/msg/PoseStamped",), ("goal_pose", "move_base_simple/goal")),
     "waypoints": (("nav_msgs/msg/Path",), ("waypoints",)),
-    "emergency_stop": (("std_msgs/msg/Bool",), ("emergency_stop",)),
+    **{name: (("std_msgs/msg/Bool",), (name,)) for name in STOPS},
     "teleop": (TWISTS, ("joy_teleop/cmd_vel",)),
     "rc_teleop": (TWISTS, ("rc_teleop/cmd_vel",)),
     "marker_teleop": (TWISTS, ("twist_marker_server/cmd_vel",)),

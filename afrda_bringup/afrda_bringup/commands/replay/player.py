@@ -17,7 +17,8 @@ from povnav_planner import Camera, Plan, Pose, State
 from povnav_planner.camera import is_upside_down
 from povnav_planner.geometry import LEVEL, STOP, clamp
 from povnav_planner.inputs import Inputs, seconds
-from povnav_planner.options import SPEED_LIMIT, Options
+from povnav_planner.config import SPEED_LIMIT, NodeSettings
+from povnav_planner.layers import LAYERS
 from povnav_planner.steps import SETTINGS_TOPIC
 
 ASSUMED_MOUNT = {"camera.x": 0.4, "camera.z": 0.7, "camera.pitch": 0.35}
@@ -50,17 +51,17 @@ class Player:
         guessed = {name: one for name, one in ASSUMED_MOUNT.items() if parameters.get(name) is None}
         memoryless = {} if self._located else {"memory": False}
         try:
-            self._options = Options({**parameters, **guessed, **memoryless})
+            self._settings = NodeSettings.from_parameters({**parameters, **guessed, **memoryless})
         except ValueError as error:
             raise InputError(str(error)) from error
-        self._inputs = Inputs(self._options, recorded.get("image", ""))
-        self._upside_down = is_upside_down(self._options.mount["roll"])
-        self._pilot = self._inputs.pilot
+        self._inputs = Inputs(self._settings, recorded.get("image", ""))
+        self._upside_down = is_upside_down(self._settings.mount["roll"])
+        self._supervised = self._inputs.supervised
         self._deferred: deque[tuple[str, Any]] = deque(maxlen=MOST_DEFERRED)
         mount = ", ".join(f"{name} {value}" for name, value in guessed.items())
         assumptions = {
             f"the mount {mount} (--params)": guessed,
-            f"a speed limit of {self._options.robot.max_speed} m/s (--params)": (
+            f"a speed limit of {self._settings.robot.max_speed} m/s (--params)": (
                 SPEED_LIMIT not in parameters
             ),
             f"a lens {field_of_view:g}° wide, without distortion (--fov)": not self._calibrated,
@@ -74,12 +75,12 @@ class Player:
         self.notes = [f"Assumed {what}." for what, applies in assumptions.items() if applies]
 
     def play(self, cue: Cue) -> Played:
-        now, pilot = cue.recorded.now if cue.recorded else cue.stamp, self._pilot
+        now, supervised = cue.recorded.now if cue.recorded else cue.stamp, self._supervised
         for name, message in cue.inputs:
             self._deliver(name, message, now)
-        pilot.tick(now)
+        supervised.tick(now)
         if cue.recorded and self._directed and not cue.recorded.has_goal:
-            pilot.supervisor.cancel("the recorded drive had ended")
+            supervised.supervisor.cancel("the recorded drive had ended")
         rgb = None
         try:
             rgb = half_turned(cue.frame(), self._upside_down)
@@ -88,20 +89,22 @@ class Player:
                 raise InputError(doubt)
             self._stand_in(rgb, cue.stamp)
         except ValueError as error:
-            pilot.veto()
+            supervised.veto()
             return Played(Plan(State.WAITING, str(error)), rgb)
         mask = half_turned(result.navigability, self._upside_down)
-        plan = self._inputs.plan(cue.stamp, mask, now, cue.frame_id)
+        names = cue.recorded.layers if cue.recorded else LAYERS
+        layers = {name: half_turned(getattr(result, name), self._upside_down) for name in names}
+        plan = self._inputs.plan(cue.stamp, mask, now, cue.frame_id, **layers)
         if self._located:
-            pilot.on_still_scene(self._check.still_for(rgb, cue.stamp))
+            supervised.on_still_scene(self._check.still_for(rgb, cue.stamp))
         return Played(plan, rgb, result, self._upside_down)
 
     def _deliver(self, name: str, message: Any, next_step: float) -> None:
-        pilot = self._pilot
-        unstamped = min(max(pilot.now, 0.0), next_step)
+        supervised = self._supervised
+        unstamped = min(max(supervised.now, 0.0), next_step)
         if name == SETTINGS_TOPIC:
             if SPEED_LIMIT not in self._fixed:
-                pilot.set_speed_limit(json.loads(message.data)["parameters"][SPEED_LIMIT])
+                supervised.set_speed_limit(json.loads(message.data)["parameters"][SPEED_LIMIT])
         elif name == SEGMENTATION_SETTINGS:
             settings = json.loads(message.data)
             self._note_model(settings.get("model"))
@@ -109,16 +112,16 @@ class Player:
             if same_classes and "navigable" not in self._fixed:
                 self._segmenter.set_navigable(settings["navigable"])
         elif name in ("odom", "imu"):
-            now = clamp(seconds(message.header), min(pilot.now, next_step), next_step)
+            now = clamp(seconds(message.header), min(supervised.now, next_step), next_step)
             self._inputs.receive(name, message, now)
-            pilot.veto()  # as the node's watchdog would, between images
-            while self._deferred and pilot.newest_pose:
+            supervised.veto()  # as the node's watchdog would, between images
+            while self._deferred and supervised.newest_pose:
                 self._inputs.receive(*self._deferred.popleft(), now)
         elif name == "camera_info":
             self._inputs.receive(name, message, unstamped)
         elif not self._directed:
             return
-        elif self._deferred or (name in GOALS and not pilot.newest_pose):
+        elif self._deferred or (name in GOALS and not supervised.newest_pose):
             # A recording can begin between a goal and the odometry that placed it. What may
             # end that goal, such as a joystick, keeps its turn behind it.
             self._deferred.append((name, message))
@@ -132,12 +135,12 @@ class Player:
             self.notes.append(note)
 
     def _stand_in(self, rgb: np.ndarray, stamp: float) -> None:
-        pilot, (height, width) = self._pilot, rgb.shape[:2]
+        supervised, (height, width) = self._supervised, rgb.shape[:2]
         if not self._calibrated:
             focal = width / 2 / math.tan(self._half_view)
             centre = (width - 1) / 2, (height - 1) / 2
-            pilot.on_camera(Camera(width, height, focal, focal, *centre, **self._options.mount))
+            supervised.on_camera(Camera(width, height, focal, focal, *centre, **self._settings.mount))
         if not self._located:
-            pilot.on_odometry(stamp, Pose(0.0, 0.0, 0.0), LEVEL, STOP, ("odom", "base_link"))
-        if not self._directed and (newest := pilot.newest_pose):
-            pilot.on_goal(pilot.odometry_frame, stamp, [tuple(newest.to_world((ASSUMED_GOAL, 0)))])
+            supervised.on_odometry(stamp, Pose(0.0, 0.0, 0.0), LEVEL, STOP, ("odom", "base_link"))
+        if not self._directed and (newest := supervised.newest_pose):
+            supervised.start(supervised.odometry_frame, [tuple(newest.to_world((ASSUMED_GOAL, 0)))])

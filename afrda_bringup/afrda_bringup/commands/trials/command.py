@@ -24,6 +24,7 @@ def trials(
     seeds: Annotated[int, Option(min=1, max=100_000, help="Missions per suite.")] = 10,
     first_seed: Annotated[int, Option(min=0)] = 0,
     memory: Annotated[bool, Option(help="Whether the planner remembers.")] = True,
+    search: Annotated[bool, Option(help="Whether a search turns the POG.")] = True,
     in_gazebo: Annotated[bool, Option("--gazebo", help="With physics and the network.")] = False,
     model: ModelOption = None,
     distance: Annotated[float, Option(min=5, max=50, help="In Gazebo.")] = MISSION_LENGTH,
@@ -34,9 +35,9 @@ def trials(
     as_json: JsonOption = False,
 ) -> None:
     """Run seeded missions in the flat simulator or in Gazebo, and draw each failure."""
-    if (suite or not memory) if in_gazebo else (model or distance != MISSION_LENGTH):
+    if (suite or not (memory and search)) if in_gazebo else (model or distance != MISSION_LENGTH):
         raise InputError(
-            "--model and --distance need --gazebo, which --suite and --no-memory forbid"
+            "--model and --distance need --gazebo, which --suite, --no-memory and --no-search forbid"
         )
     chosen = range(first_seed, first_seed + seeds)
     if in_gazebo:
@@ -49,8 +50,10 @@ def trials(
         tables, footer = [report.outcomes(summary), report.misses(summary)], f"Report: {page}"
     else:
         from afrda_bringup.commands.trials import flat
+        from povnav_planner import Settings
 
-        planned = flat.plan_trials(suite or [], chosen, memory, out or Path("out/trials"))
+        settings = Settings(memory=memory, search=search)
+        planned = flat.plan_trials(suite or [], chosen, settings, out or Path("out/trials"))
         _run(planned, jobs, fresh_processes=False)
         summary, failures = flat.summarise(planned), planned[0].out / "failures"
         tables = [report.outcomes(summary)]

@@ -23,17 +23,18 @@ PICTURE_SIZE = (700, 900)
 class Trial:
     suite: str
     seed: int
-    memory: bool
+    settings: Settings
     out: Path
 
     @property
     def file(self) -> Path:
-        return self.out / f"{self.suite}{'' if self.memory else '-no-memory'}" / f"{self.seed}.json"
+        without = [f"-no-{part}" for part in ("memory", "search") if not getattr(self.settings, part)]
+        return self.out / "".join([self.suite, *without]) / f"{self.seed}.json"
 
     def run(self) -> None:
         cv2.setNumThreads(1)
         mission = make_mission(self.suite, self.seed)
-        simulation = Simulation(mission, Settings(memory=self.memory))
+        simulation = Simulation(mission, self.settings)
         outcome = simulation.run()
         if not outcome.arrived:
             picture = MapPicture(mission.obstacles, mission.goal, PICTURE_SIZE)
@@ -42,18 +43,26 @@ class Trial:
             cv2.putText(drawn, caption, (10, 24), cv2.FONT_HERSHEY_SIMPLEX, 0.6, (0, 0, 0))
             write_image(self.out / "failures" / f"{self.file.parent.name}-{self.seed}.png", drawn)
         step_ms = 1000 * statistics.median(simulation.step_seconds)
-        results.store(self.file, {**asdict(outcome), "step_ms": step_ms})
+        measures = {"step_ms": step_ms, "on_trail": simulation.share_on_trail}
+        results.store(self.file, {**asdict(outcome), **measures})
 
 
-def plan_trials(suites: list[str], seeds: range, memory: bool, out: Path) -> list[Trial]:
+def plan_trials(suites: list[str], seeds: range, settings: Settings, out: Path) -> list[Trial]:
     if unknown := [name for name in suites if name not in SUITES]:
         raise InputError(f"no suite '{unknown[0]}'. The suites are {', '.join(SUITES)}")
     results.claim(out, (povnav_planner, afrda_simulation))
     return [
-        Trial(suite, seed, memory, out)
+        Trial(suite, seed, settings, out)
         for suite in dict.fromkeys(suites or SUITES)
         for seed in seeds
     ]
+
+
+def _on_trail(rows: list[results.Row]) -> results.Row:
+    if rows[0]["on_trail"] is None:
+        return {}
+    metres = sum(row["on_trail"] * row["metres"] for row in rows)
+    return {"on_trail": round(100 * metres / max(sum(row["metres"] for row in rows), 1e-9), 1)}
 
 
 def summarise(trials: list[Trial]) -> dict[str, results.Row]:
@@ -63,5 +72,6 @@ def summarise(trials: list[Trial]) -> dict[str, results.Row]:
     return {
         suite: results.totals(rows)
         | {"step_ms": round(statistics.median(row["step_ms"] for row in rows), 1)}
+        | _on_trail(rows)
         for suite, rows in by_suite.items()
     }

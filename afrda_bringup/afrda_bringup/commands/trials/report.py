@@ -13,6 +13,7 @@ HEADINGS = {
     "timeouts": "Timeouts",
     "speed_made_good": "Made good, m/s",
     "least_clearance": "Least gap, m",
+    "on_trail": "On trail, %",
     "step_ms": "Step, ms",
     "through_puddles": "Through puddles",
 }
@@ -25,8 +26,8 @@ Table = list[list[str]]
 
 
 def outcomes(summary: dict[str, Row]) -> Table:
-    keys = [key for key in HEADINGS if key in next(iter(summary.values()))]
-    rows = [[name, *(str(row[key]) for key in keys)] for name, row in summary.items()]
+    keys = [key for key in HEADINGS if any(key in row for row in summary.values())]
+    rows = [[name, *(str(row.get(key, "-")) for key in keys)] for name, row in summary.items()]
     return [["", *map(HEADINGS.__getitem__, keys)], *rows]
 
 
