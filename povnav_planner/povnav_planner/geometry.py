@@ -1,7 +1,7 @@
 """The robot and its pose. Body axes are x forward, y left, z up; units are SI."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -88,5 +88,3 @@ def distances_to_segment(points: np.ndarray, start: ArrayLike, end: ArrayLike) -
     offsets, along = points - np.asarray(start), np.subtract(end, start)
     share = np.clip(offsets @ along / max(along @ along, 1e-9), 0, 1)
     return np.hypot(offsets[..., 0] - share * along[0], offsets[..., 1] - share * along[1])
-
-

@@ -8,9 +8,9 @@ import numpy as np
 
 from povnav_planner import Plan, Pose, Tilt
 from povnav_planner.calibration import camera_of, is_rectified, require_same_camera
+from povnav_planner.config import NodeSettings
 from povnav_planner.geometry import Velocity
 from povnav_planner.odometry import attitude
-from povnav_planner.config import NodeSettings
 from povnav_planner.safety.supervised import CAMERA, IMAGES, IMU, ODOMETRY, SupervisedPlanner
 from povnav_planner.safety.supervisor import LOCKS
 
@@ -72,7 +72,9 @@ class Inputs:
         except ValueError as error:
             self.supervised.supervisor.fault(source or topic, f"{topic} refused: {error}")
 
-    def plan(self, stamp: float, mask: np.ndarray, now: float, frame: str = "", **layers: np.ndarray) -> Plan:
+    def plan(
+        self, stamp: float, mask: np.ndarray, now: float, frame: str = "", **layers: np.ndarray
+    ) -> Plan:
         self.supervised.tick(now)
         try:
             require_same_camera(self._calibration_frame, frame)

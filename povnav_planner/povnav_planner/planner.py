@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from povnav_planner.config import Robot, Settings
 from povnav_planner.camera import Camera
+from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import LEVEL, STOP, Pose, Tilt, Velocity
 from povnav_planner.mapping.evidence import EvidenceMap
 from povnav_planner.mapping.observation import scan_of
@@ -156,7 +156,7 @@ class Planner:
         if navigator.goal_id != self._goal_id:
             self._goal_id, self._slip = navigator.goal_id, SlipDetector()
             self._router = Router(self.settings)
-            self._steering = Steering(self.settings, self._surroundings)
+            self._steering = Steering(self.robot, self.settings, self._surroundings)
         slipping = self._slip.is_slipping(view.horizon, pose)
         navigator.advance(pose, self._patience_spent(view.frame))
         arrived = navigator.result is not None and navigator.result.state is State.ARRIVED

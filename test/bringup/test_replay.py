@@ -72,7 +72,9 @@ def write_bag(
 
     with rosbag1.Writer(path) if ros1 else rosbag2.Writer(path, version=9) as bag:
         if settings:
-            announced = json.dumps({"parameters": NodeSettings.from_parameters(settings).parameters})
+            announced = json.dumps(
+                {"parameters": NodeSettings.from_parameters(settings).parameters}
+            )
             write("/povnav/settings", make("std_msgs/msg/String", data=announced), 0, None)
         for index, rgb in enumerate(frames(count)):
             if settings and index > 5:

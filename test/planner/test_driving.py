@@ -7,14 +7,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from afrda_simulation.flat.flaws import speckle
 from afrda_simulation.flat.mission import Mission, Simulation
 from afrda_simulation.flat.renderer import Renderer
-from afrda_simulation.flat.suites import SUITES, make_mission, wall
+from afrda_simulation.flat.suites import SUITES, fence, make_mission, wall
 from afrda_simulation.flat.terrain import Terrain
+from afrda_simulation.flat.trail import WindingTrail
 from afrda_simulation.gazebo.husky import CAMERA, ROBOT
 from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
 from povnav_planner import Planner, Pose, Settings, State, Tilt
+from povnav_planner.povnav import hog
 
 
 def pen(gap):
@@ -25,8 +30,91 @@ def pen(gap):
 
 @pytest.mark.parametrize("suite", SUITES)
 def test_a_mission_of_each_suite_arrives_untouched(suite):
-    outcome = Simulation(make_mission(suite, 1)).run()
+    simulation = Simulation(make_mission(suite, 1))
+    outcome = simulation.run()
     assert (outcome.arrived, outcome.contacts) == (True, 0)
+    assert simulation.mission.trail is None or simulation.share_on_trail > 0.95
+
+
+def test_the_hog_is_what_avoids_trunks(monkeypatch):
+    def arrivals():
+        missions = [make_mission("dense", seed) for seed in range(3)]
+        return sum(Simulation(one, Settings(search=False)).run().arrived for one in missions)
+
+    def along_the_pog(aim, *_):
+        return hog.HorizonGoal(math.atan2(aim[1], aim[0]), 1.0)
+
+    assert arrivals() == 3
+    monkeypatch.setattr(hog, "horizon_goal", along_the_pog)
+    assert arrivals() == 0
+
+
+@settings(max_examples=8)
+@given(st.floats(-0.6, 0.6))
+def test_on_open_ground_the_way_is_straight_on_any_bearing(bearing):
+    goal = Pose(0, 0, bearing)
+    simulation = Simulation(Mission(Obstacles(), tuple(goal.to_world((14, 0)))))
+    assert simulation.run().arrived
+    assert np.abs(goal.to_body(np.array(simulation.track)[:, :2])[:, 1]).max() < 0.25
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_flickering_specks_do_not_stop_the_robot_but_a_thin_stake_among_them_does(seed):
+    stake = Obstacle(Kind.TREE, 12, 0, 0.015)
+    simulation = Simulation(Mission(Obstacles([stake]), (16, 0), mask_flaw=speckle, seed=seed))
+    speeds = []
+    while simulation.pose.x < 8:
+        speeds.append((simulation.pose.x, simulation.step().linear))
+    assert min(speed for x, speed in speeds if x > 1) > 0
+    assert simulation.run().arrived and simulation.least_gap > 0.2
+
+
+@pytest.mark.parametrize("limit", [6, 20])
+def test_a_goal_across_a_river_is_given_up_within_the_detour_limit(limit):
+    river = Obstacles(Obstacle(Kind.PUDDLE, 6, y, 1, 3, math.pi / 2) for y in range(-60, 60, 3))
+    simulation = Simulation(Mission(river, (25, 0)), Settings(detour_limit=limit))
+    outcome = simulation.run()
+    assert (outcome.ending, outcome.reason) == ("unreachable", "no route to the goal")
+    assert limit / 2 < max(abs(pose.y) for pose in simulation.track) < limit + 0.5
+
+
+@pytest.mark.parametrize("radius", [0.35, 2.0])
+def test_a_waypoint_in_a_thicket_is_passed_closely_and_reported(radius):
+    thicket = Obstacles([Obstacle(Kind.BUSH, 6, 3, radius)])
+    simulation = Simulation(Mission(thicket, (12, 0), waypoints=((2, 0), (6, 3))))
+    left = [simulation.step().metres_left]
+    assert left[0] == pytest.approx(2 + 5 + math.hypot(6, 3), abs=0.3)
+    while not (plan := simulation.step()).state.is_final:
+        pass
+    assert (plan.state, plan.missed_waypoints) == (State.ARRIVED, (1,))
+    assert 0.1 < simulation.least_gap < 1.2
+
+
+def test_a_trail_is_followed_through_switchbacks_to_where_it_ends():
+    trail = WindingTrail(45, 1.8, 1.35, 40, 2.5)
+    simulation = Simulation(Mission(Obstacles(), trail.point_at(45), trail=trail, trail_metres=200))
+    outcome = simulation.run()
+    assert (outcome.ending, outcome.reason) == ("unreachable", "the trail ends")
+    assert outcome.goal_error < 3 and simulation.share_on_trail > 0.95
+
+
+def test_a_trail_cannot_be_followed_where_there_is_none():
+    assert Simulation(Mission(Obstacles(), trail_metres=20)).run().reason == "no trail in view"
+
+
+def test_a_person_is_passed_slowly_and_a_metre_away_but_closer_in_a_narrow_place():
+    def passing(*walls):
+        person = Obstacle(Kind.PERSON, 7, 0.3, 0.25)
+        simulation = Simulation(Mission(Obstacles([person, *walls]), (13, 0), marks_people=True))
+        assert simulation.run().arrived
+        gaps = np.array([Obstacles([person]).gap_to(ROBOT, pose) for pose in simulation.track])
+        at = int(gaps.argmin())
+        return gaps[at], 10 * simulation.track[at].distance_to(simulation.track[at - 1])
+
+    gap, speed = passing()
+    assert gap >= 1 and speed < 0.8
+    gap, speed = passing(*fence([(-2, -1.5), (15, -1.5)]), *fence([(-2, 1.2), (15, 1.2)]))
+    assert 0.2 < gap < 1 and speed < 0.6
 
 
 def test_a_wide_gap_is_taken():
@@ -96,13 +184,13 @@ def test_between_two_people_the_robot_touches_neither(gap_ahead):
 
 
 def test_the_robot_waits_for_someone_crossing_and_does_not_turn_after_them():
-    simulation, reasons = Simulation(Mission(Obstacles(), (10, 0))), set()
+    simulation, reasons = Simulation(Mission(Obstacles(), (10, 0), marks_people=True)), set()
     while not (plan := simulation.step()).state.is_final:
         person = Obstacle(Kind.PERSON, 5, 3.5 - 0.8 * simulation.time, 0.25)
         simulation.mission = replace(simulation.mission, obstacles=Obstacles([person]))
         reasons.add(plan.reason)
     assert plan.state is State.ARRIVED
-    assert "giving way to something that seems to be crossing" in reasons
+    assert "giving way to someone who is crossing" in reasons
     assert simulation.least_gap > 0.8
     assert max(abs(pose.y) for pose in simulation.track) < 0.3
 
@@ -110,15 +198,19 @@ def test_the_robot_waits_for_someone_crossing_and_does_not_turn_after_them():
 @pytest.mark.parametrize("rate", [4, 10, 30])
 def test_a_crossing_is_noticed_at_any_frame_rate(rate):
     planner, renderer, here = Planner(CAMERA, ROBOT), Renderer(CAMERA, ROBOT), Pose(0, 0, 0)
+    planner.set_goal(9, 0)
     for stamp in np.arange(0, 2.5, 1 / rate):
         person = Obstacles([Obstacle(Kind.PERSON, 2.6, 2.2 - 0.8 * stamp, 0.25)])
-        planner.step(renderer.render(person.prisms, Terrain(), here, Tilt(0, 0)), here, stamp)
-    assert planner.memory.movers.in_the_way
+        mask = renderer.render(person.prisms, Terrain(), here, Tilt(0, 0))
+        plan = planner.step(mask, here, stamp, people=~mask)
+    assert "giving way" in plan.reason
 
 
-def test_trees_seen_by_a_nodding_camera_are_not_given_way_to():
-    trees = [Obstacle(Kind.TREE, x, y, 0.22) for x in (4, 7) for y in (-1, 1)]
-    simulation = Simulation(Mission(Obstacles(trees), (9, 0), nod=math.radians(3)))
+def test_people_who_stand_before_a_nodding_camera_are_not_given_way_to():
+    people = [Obstacle(Kind.PERSON, x, y, 0.22) for x, y in ((4, -1.7), (7, 1.7))]
+    simulation = Simulation(
+        Mission(Obstacles(people), (9, 0), nod=math.radians(3), marks_people=True)
+    )
     assert not any("giving way" in simulation.step().reason for _ in range(150))
     assert simulation.pose.x > 8
 

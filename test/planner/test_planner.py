@@ -67,22 +67,78 @@ def test_a_blocked_image_or_an_obstacle_at_the_bumper_never_gives_forward_speed(
 
 @pytest.mark.parametrize(
     ("row", "width", "height", "stops"),
-    [(400, 14, 14, False), (470, 14, 10, False), (400, 14, 60, True), (400, 60, 14, True)],
+    [(400, 14, 14, False), (470, 14, 10, False), (400, 6, 60, True), (400, 60, 14, True)],
 )
 def test_a_pebble_is_driven_over_but_a_stake_or_a_stick_is_not(row, width, height, stops):
     (planner, pose), mask = at_full_speed(), view()
     mask[row : row + height, 310 : 310 + width] = 0
-    assert (planner.step(mask, pose, 5.0).linear < ROBOT.max_speed) == stops
+    speeds = [planner.step(mask, pose, 5 + frame / 10).linear for frame in range(3)]
+    assert (speeds[-1] < ROBOT.max_speed) == stops
 
 
-@pytest.mark.parametrize(("kind", "gives_way"), [(Kind.PERSON, True), (Kind.PUDDLE, False)])
-def test_only_something_tall_is_given_way_to(kind, gives_way):
+@pytest.mark.parametrize(
+    ("change", "stops"), [({"width": 1.5}, True), ({"ground_clearance": 0.4}, False)]
+)
+def test_what_counts_as_a_pebble_follows_from_the_ground_clearance_alone(change, stops):
+    planner, mask = planner_to(9, 0, robot=replace(ROBOT, **change), memory=False), view()
+    mask[380:400, 300:345] = 0  # 10 cm across
+    assert (planner.step(mask, ORIGIN, 0.0).proximity < 1) == stops
+
+
+@pytest.mark.parametrize("marked", [True, False])
+def test_only_someone_in_the_people_mask_is_given_way_to(marked):
     (planner, pose), reasons = at_full_speed(), []
     for frame in range(10):
-        sliding = Obstacles([Obstacle(kind, pose.x + 2.8, 1 - frame / 10, 0.28)])
-        mask = Renderer(CAMERA, ROBOT).render(sliding.prisms, Terrain(), pose, LEVEL)
-        reasons.append(planner.step(mask, pose, 5 + frame / 10).reason)
-    assert any("giving way" in reason for reason in reasons) == gives_way
+        mask = view((pose.x + 2.8, 1 - frame / 10, 0.28), pose=pose)
+        plan = planner.step(mask, pose, 5 + frame / 10, people=~mask * marked)
+        reasons.append(plan.reason)
+    assert any("giving way" in reason for reason in reasons) == marked
+
+
+@given(st.floats(1.3, 3), st.floats(-0.5, 0.5), st.integers(1, 8))
+def test_a_few_frames_that_miss_a_log_do_not_erase_many_that_saw_it(x, y, misses):
+    planner, log = Planner(CAMERA, ROBOT), Obstacles([Obstacle(Kind.LOG, x, y, 0.12, 1, 1.5)])
+    seen = Renderer(CAMERA, ROBOT).render(log.prisms, Terrain(), ORIGIN, LEVEL)
+    for frame, mask in enumerate([seen] * 30 + [view()] * misses):
+        planner.step(mask, ORIGIN, frame / 10)
+    assert log[0].distance(planner.memory.obstacles_within(ORIGIN, 5)).min() < 0.06
+
+
+def test_a_far_view_does_not_erase_a_near_one():
+    planner, far_off = Planner(CAMERA, ROBOT), Pose(-3.5, 0, 0)
+    for frame in range(10):
+        planner.step(view((1.6, 0, 0.2)), ORIGIN, frame / 10)
+    for frame in range(10, 50):
+        planner.step(view(), far_off, frame / 10)
+    assert len(planner.memory.obstacles_within(ORIGIN, 2))
+
+
+@given(st.floats(1.0, 1.3), st.floats(-0.3, 0.3), st.floats(0.2, 0.35), st.booleans())
+def test_a_trunk_whose_foot_is_below_the_image_has_no_free_ground_in_it(x, y, radius, seen_before):
+    planner, trunk = Planner(CAMERA, ROBOT), (x + 0.2, y, radius)
+    for frame, back in enumerate([*np.linspace(2, 0, 20)] * seen_before + [0] * 10):
+        pose = Pose(0.2 - back, 0, 0)
+        planner.step(view(trunk, pose=pose), pose, frame / 10)
+    inside = Obstacle(Kind.TREE, *trunk[:2], radius - 0.1).outline
+    beyond_the_start = inside[np.hypot(*(inside - (0.2, 0)).T) > 0.85]
+    assert not planner.memory.is_free(beyond_the_start).any()
+
+
+def test_changing_the_speed_limit_does_not_renew_the_planners_patience():
+    planner = planner_to(9, 0)
+    for frame in range(260):
+        planner.set_speed_limit(0.5 + frame % 2 / 2)
+        plan = planner.step(BLOCKED, ORIGIN, frame / 10)
+    assert plan.state is State.UNREACHABLE
+
+
+def test_layers_that_do_not_fit_the_mask_and_bad_settings_are_named():
+    with pytest.raises(ValueError, match=r"cost image is \(48, 64\)"):
+        planner_to(9, 0).step(view(), ORIGIN, 0.0, cost=BLOCKED[:48, :64])
+    with pytest.raises(ValueError, match="serch"):
+        Settings(serch=False)
+    with pytest.raises(ValueError, match="positive number of metres"):
+        planner_to(9, 0).follow_trail(math.nan)
 
 
 def test_a_slow_model_slows_the_robot():
@@ -147,7 +203,8 @@ def test_what_leaves_the_view_is_remembered_and_what_has_gone_is_forgotten():
     planner.step(view((2.5, 0, 0.2)), ORIGIN, 0.0)
     planner.step(view(), away, 1.0)
     assert len(planner.memory.obstacles_within(ORIGIN, 3))
-    planner.step(view(), ORIGIN, 2.0)
+    for frame in range(5):
+        planner.step(view(), ORIGIN, 2 + frame / 10)
     assert not len(planner.memory.obstacles_within(ORIGIN, 3))
     planner.step(view(), away, 3.0)
     assert planner.memory.is_free(np.array([2.5, 0]))

@@ -149,7 +149,9 @@ def test_a_person_wins_and_letting_go_does_not_resume(driving, topic, press, rel
 def test_a_keyboard_on_cmd_vel_cancels_the_goal_and_is_not_fought(driving):
     key = TwistStamped()
     key.twist.angular.z = 0.7
-    driving.run_until(lambda: driving.publisher("cmd_vel", TwistStamped).get_subscription_count() == 2)
+    driving.run_until(
+        lambda: driving.publisher("cmd_vel", TwistStamped).get_subscription_count() == 2
+    )
     driving.run_until(lambda: driving.send("cmd_vel", key) or "on cmd_vel" in driving.status())
     driving.run(1.0)
     driving.received["cmd_vel"].clear()

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from afrda_simulation.gazebo.husky import CAMERA, ROBOT
 from povnav_planner import Pose, State
-from povnav_planner.geometry import LEVEL, STOP, Velocity
 from povnav_planner.config import NodeSettings
+from povnav_planner.geometry import LEVEL, STOP, Velocity
 from povnav_planner.safety.supervised import SupervisedPlanner
 from povnav_planner.safety.supervisor import LOCKS
 from support.views import LEVEL_CAMERA, view
@@ -39,7 +39,10 @@ class Bench:
                 self.pose = self.pose._replace(x=self.pose.x + speed / 100)
                 self.supervised.tick(self.time)
                 if odometry:
-                    self.supervised.on_odometry(self.time, self.pose, LEVEL, STOP, Velocity, ("odom", "base"))
+                    pose = Pose(*(self.pose + self._rng.normal(0, self.jitter, 3)))
+                    self.supervised.on_odometry(
+                        self.time, pose, LEVEL, self.velocity, ("odom", "base")
+                    )
             if still:
                 self.supervised.on_still_scene(still(self.time))
             plan = self.supervised.on_image(self.time - latency, self.mask) if images else None

@@ -59,7 +59,9 @@ def test_the_launch_heeds_every_stop_and_finds_the_imu(make_husky):
     husky.connect("safety_stop", Bool)
     husky.send("goal_pose", husky.goal(60, 0))
     husky.run_until(lambda: any(husky.command))
-    husky.run_until(lambda: husky.send("safety_stop", Bool(data=True)) or "safety" in husky.status())
+    husky.run_until(
+        lambda: husky.send("safety_stop", Bool(data=True)) or "safety" in husky.status()
+    )
     for _ in range(5):
         husky.send("safety_stop", Bool(data=False))
         husky.tick()

@@ -54,9 +54,13 @@ class Drivetrain:
         wanted = command.linear, command.angular * self.turn_share
         if math.dist(velocity, wanted) < 0.01:  # friction ends the tail
             return Velocity(*wanted)
-        return Velocity(*(now + share * (one - now) for now, one in zip(velocity, wanted, strict=True)))
+        return Velocity(
+            *(now + share * (one - now) for now, one in zip(velocity, wanted, strict=True))
+        )
 
     def skidded(self, pose: Pose, turn: float) -> Pose:
         """The sideways slide that goes with a turn, which odometry misses."""
         slide = self.pivot * turn
-        return Pose(pose.x + slide * math.sin(pose.yaw), pose.y - slide * math.cos(pose.yaw), pose.yaw)
+        return Pose(
+            pose.x + slide * math.sin(pose.yaw), pose.y - slide * math.cos(pose.yaw), pose.yaw
+        )

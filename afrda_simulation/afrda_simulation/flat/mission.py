@@ -99,7 +99,14 @@ class Simulation:
         # Cutting bends or swinging wide changes where so many metres end.
         slack = mission.trail_metres / 20
         return Outcome.judge(
-            self.track, mission.goal, ending, plan.reason, self.time, contacts, self.least_gap, slack
+            self.track,
+            mission.goal,
+            ending,
+            plan.reason,
+            self.time,
+            contacts,
+            self.least_gap,
+            slack,
         )
 
     @property

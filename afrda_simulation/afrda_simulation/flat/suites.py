@@ -59,7 +59,9 @@ def fence(corners: list[tuple[float, float]]) -> list[Obstacle]:
     return [
         wall(*ends)
         for start, end in itertools.pairwise(corners)
-        for ends in itertools.pairwise(np.linspace(start, end, 2 + int(math.dist(start, end) / 3.5)))
+        for ends in itertools.pairwise(
+            np.linspace(start, end, 2 + int(math.dist(start, end) / 3.5))
+        )
     ]
 
 

@@ -36,7 +36,9 @@ class WindingTrail:
 
     def distance(self, points: ArrayLike) -> np.ndarray:
         """From each point to its edge; negative on it."""
-        return np.asarray(KDTree(self.centre[:, None].view(float)).query(points)[0] - self.width / 2)
+        return np.asarray(
+            KDTree(self.centre[:, None].view(float)).query(points)[0] - self.width / 2
+        )
 
     @cached_property
     def prisms(self) -> np.ndarray:

@@ -89,7 +89,10 @@ class LockstepBridge(Node):
             answered = seconds(self._command.header) > self._frame_time - FRAME_PERIOD / 2
             # A planner with no goal sends zeros for a while, and then nothing.
             age = self._frame_time - seconds(self._command.header)
-            idle = self._command.twist == TwistStamped().twist and 1.5 * FRAME_PERIOD < age < self._frame_time
+            idle = (
+                self._command.twist == TwistStamped().twist
+                and 1.5 * FRAME_PERIOD < age < self._frame_time
+            )
             if waited > (FRAME_PERIOD if answered or idle else ANSWER_TIMEOUT):
                 return
             if not answered:  # nodes take the clock best effort, and an image can crowd it out

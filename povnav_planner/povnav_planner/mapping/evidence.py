@@ -19,6 +19,7 @@ MOST_FREE, MOST_SUSPECT, MOST_BLOCKED = -1.5, 2.0, 16.0
 SURE = 3.0  # enough to make a detour for
 HALVING_ERROR = 0.3  # metres of range error at which a sighting counts half
 HIDDEN_DEPTH = 0.7  # until its far side is seen, an obstacle is as deep as it is wide, up to this
+NEWCOMER_TIME = 2.0  # seconds for which one who has left the image may be just beside it
 ORDINARY_COST = 128  # of grass, and of ground whose cost is unknown
 UNSEEN, FREE, BLOCKED = -1, 0, 100
 
@@ -67,10 +68,11 @@ class EvidenceMap:
         self._began, self._age = stamp, 0.0
         self._pose = pose
         self.blind_spots = np.empty((0, 2))  # wherever a newcomer below the image may stand
+        self._newcomer_at = -math.inf
         steps = np.arange(-self._turning_room, self._turning_room, CELL / 1.5)
         points = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
         self._footprint = points[robot.distance(*points.T) < -CELL / 2]
-        room = points[np.hypot(*points.T) < robot.turning_radius + CELL / 2]
+        room = points[np.hypot(*points.T) < self._turning_room]
         self._trust(self.grid.cells(pose.to_world(room)))
 
     def observe(
@@ -89,8 +91,10 @@ class EvidenceMap:
         self._age, self._pose = stamp - self._began, pose
         newcomer = self._newcomers(horizon, pose)
         seen = horizon.blocked & ~newcomer
-        spots = _blind_stretches(horizon, newcomer).reshape(-1, 2)
-        self.blind_spots = pose.to_world(spots[self._robot.distance(*spots.T) > 0])
+        if newcomer.any() or stamp > self._newcomer_at + NEWCOMER_TIME:
+            spots = _blind_stretches(horizon, newcomer).reshape(-1, 2)
+            self.blind_spots = pose.to_world(spots[self._robot.distance(*spots.T) > 0])
+            self._newcomer_at = stamp if newcomer.any() else -math.inf
         feet = self.grid.cells(pose.to_world(horizon.ends[seen]))
         before, ranges, height = self.odds[feet], horizon.far[seen], horizon.scan.camera_height
         self._sweep(horizon, newcomer, pose, frames, terrain, cost)
@@ -110,7 +114,11 @@ class EvidenceMap:
     ) -> None:
         """Along each ray: free for as far as no slope could deceive, and then suspect."""
         scan, far, height = horizon.scan, horizon.far, horizon.scan.camera_height
-        nearest = np.where(horizon.too_close, 0, far / (1 + far * terrain.rise / height))
+
+        def nearest_on(rise: float) -> np.ndarray:
+            return np.where(horizon.too_close, 0, far / (1 + far * rise / height))
+
+        nearest = nearest_on(terrain.rise)
         depth = np.minimum(horizon.widths(horizon.blocked), HIDDEN_DEPTH)
         depth += np.minimum(range_error(far, height, terrain.fall - PITCH_ERROR), HIDDEN_DEPTH)
         farthest = (far + depth) * horizon.blocked
@@ -132,8 +140,8 @@ class EvidenceMap:
             spread[slots] = values
             return spread
 
-        beyond = ranges >= by_bearing(nearest).take(bearings)
-        free = ~beyond & (ranges > by_bearing(scan.near).take(bearings))
+        free = ranges < by_bearing(nearest).take(bearings)
+        free &= ranges > by_bearing(scan.near).take(bearings)
         weights = _cell_weights(round(height, 1))[table]
         if cost is not None:
             rays = by_bearing(np.arange(len(far))).take(bearings)
@@ -141,10 +149,13 @@ class EvidenceMap:
             kept, saving = self.saving[window], ORDINARY_COST - along.astype(np.float32)
             blend = np.where(odds < 0, kept + (saving - kept) * weights, saving)
             np.copyto(kept, blend, "unsafe", free & (along < 255))
-        lowered = np.maximum(odds + np.float32(FREE_SIGHTING * frames) * weights, MOST_FREE * weights)
+        lowered = np.maximum(
+            odds + np.float32(FREE_SIGHTING * frames) * weights, MOST_FREE * weights
+        )
         np.minimum(odds, lowered, out=odds, where=free)
         np.copyto(self._free_until[window], self._age + self._free_lifetime, where=free)
 
+        beyond = ranges >= by_bearing(nearest_on(terrain.rise - PITCH_ERROR)).take(bearings)
         in_doubt = np.flatnonzero(beyond & (ranges < by_bearing(farthest).take(bearings)))
         suspect = np.divmod(in_doubt, odds.shape[1])
         ranges, bearings, known = ranges[suspect], bearings[suspect], odds[suspect]
@@ -171,17 +182,18 @@ class EvidenceMap:
     def confirm(self, pose: Pose, reach: float) -> None:
         """What has stopped the robot is worth a detour, however poorly it was seen."""
         odds = self.odds[self.grid.window(pose[:2], reach)]
-        np.maximum(odds, SURE + 1, out=odds, where=odds > 0)
+        np.maximum(odds, SURE - FREE_SIGHTING, out=odds, where=odds > 0)
 
-    def obstacles_within(self, pose: Pose, reach: float) -> np.ndarray:
+    def obstacles_within(self, pose: Pose, reach: float, least: float = 0.0) -> np.ndarray:
         """The outlines of blocked ground, as points in the odometry frame."""
         window = self.grid.window(pose[:2], reach)
-        area = (self.odds[window] > 0).view(np.uint8)
+        area = (self.odds[window] > least).view(np.uint8)
         inner = cv2.erode(area, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
         outline = cv2.findNonZero(area - inner)
         if outline is None:
             return np.empty((0, 2))
-        return self.grid.origin(window) + CELL * outline.reshape(-1, 2)
+        points = self.grid.origin(window) + CELL * outline.reshape(-1, 2)
+        return points[np.hypot(points[:, 0] - pose.x, points[:, 1] - pose.y) < reach]
 
     def is_free(self, points: np.ndarray) -> np.ndarray:
         """Seen free, and lately."""

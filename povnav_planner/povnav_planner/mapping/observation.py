@@ -7,8 +7,8 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from povnav_planner.config import Robot
 from povnav_planner.camera import Camera
+from povnav_planner.config import Robot
 from povnav_planner.geometry import Tilt, directions
 
 RANGE_STEP, MAX_RANGE = 0.04, 6.0

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from povnav_planner.config import Robot, Settings
 from povnav_planner.camera import Camera
+from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import LEVEL, Pose, Tilt
-from povnav_planner.mapping.evidence import EvidenceMap
+from povnav_planner.mapping.evidence import SURE, EvidenceMap
 from povnav_planner.mapping.observation import ground_share_above, scan_of
 from povnav_planner.mapping.people import People
 from povnav_planner.mapping.terrain import Terrain
@@ -89,12 +89,16 @@ class Surroundings:
         frames = min(frame.period / USUAL_PERIOD, 1.5)  # so that no one frame decides
         self.map.observe(view.horizon, pose, frame.stamp, frames, self.terrain, frame.cost)
 
-    def obstacles(self, view: View, pose: Pose, reach: float) -> np.ndarray:
-        """The horizon of this frame, with what is remembered, in the axes of this pose."""
+    def obstacles(self, view: View, pose: Pose, near: float, reach: float) -> np.ndarray:
+        """The horizon of this frame, with what is remembered, in the axes of this pose.
+
+        A doubtful memory counts only when `near`: until then, driving on is the way to check it.
+        """
         horizon, exposure = view.horizon, view.frame.pose
         # A speck counts once the map has seen it again.
         heeded = horizon.blocked & ~horizon.speck if self.map else horizon.blocked
         points = [exposure.to_world(horizon.ends[heeded & (horizon.far < reach)])]
         if self.map:
-            points += [self.map.obstacles_within(pose, reach), self.map.blind_spots]
+            points += [self.map.obstacles_within(pose, near), self.map.blind_spots]
+            points += [self.map.obstacles_within(pose, reach, SURE)]
         return pose.to_body(np.concatenate(points))

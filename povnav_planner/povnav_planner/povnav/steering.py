@@ -9,7 +9,7 @@ from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import STOP, Pose, Velocity, clamp, wrap
 from povnav_planner.mapping.surroundings import Surroundings, View
 from povnav_planner.motion import Forecast, approach
-from povnav_planner.navigation.recovery import Recovery, way_to_room
+from povnav_planner.navigation.recovery import Recovery
 from povnav_planner.plan import Plan, State
 from povnav_planner.povnav import hog, servo
 from povnav_planner.povnav.path import visual_path
@@ -22,9 +22,9 @@ GIVING_WAY = "giving way to someone who is crossing"
 
 
 class Steering:
-    def __init__(self, settings: Settings, surroundings: Surroundings) -> None:
+    def __init__(self, robot: Robot, settings: Settings, surroundings: Surroundings) -> None:
         self._settings, self._surroundings = settings, surroundings
-        self._recovery = Recovery()
+        self._recovery = Recovery(robot)
 
     def plan(
         self, view: View, ahead: Forecast, robot: Robot, aim: np.ndarray, metres_left: float
@@ -33,8 +33,9 @@ class Steering:
         around, settings, frame, pose = self._surroundings, self._settings, view.frame, ahead.pose
         # Just after the limit is lowered, the robot is faster than that.
         speed = max(robot.max_speed, ahead.velocity.linear, ahead.last_command.linear)
-        reach = max(hog.LOOKAHEAD, stopping_reach(speed, frame.period, robot, settings))
-        obstacles, people = around.obstacles(view, pose, reach), pose.to_body(around.people.points)
+        near = max(hog.LOOKAHEAD / 2, stopping_reach(speed, frame.period, robot, settings))
+        obstacles = around.obstacles(view, pose, near, max(near, hog.LOOKAHEAD))
+        people = pose.to_body(around.people.points)
 
         towards = pose.to_body(aim)
         bearing = math.atan2(towards[1], towards[0])
@@ -51,22 +52,27 @@ class Steering:
             self._speed_near(people, robot),
             METRES_PER_FRAME / frame.period,
         )
-        wary = around.terrain.is_uneven or around.people.about
+        wary = around.people.about
         wanted = servo.servo(proximity, goal.bearing, limit, robot, wary)
-        if shunting := self._recovery.speed(frame.stamp):
-            wanted = Velocity(shunting, 0.0)
+        slowly = min(
+            settings.creep_speed, robot.max_speed, robot.max_turn_rate * robot.turning_radius
+        )
+        wanted = self._recovery.wish(pose, slowly) or wanted
         if giving_way := around.people.crossing:
             wanted = STOP  # steering round them would turn the camera away from them
 
-        command, veto = self._first_allowed(wanted, ahead, obstacles, proximity, robot, frame.period)
+        command, veto = self._first_allowed(
+            wanted, ahead, obstacles, proximity, robot, frame.period
+        )
         state, reason = _describe(command, veto, proximity)
         standing = abs(command.linear) < STANDING and metres_left > 0 and not giving_way
         if self._recovery.is_stalled(standing, pose, frame.stamp) and around.map:
-            room = robot.length / 2 + servo.STAND_OFF
-            around.map.confirm(pose, room + settings.safety_margin)
-            behind = self._recovery.backing_allowed(pose, around.people.about)
-            metres = way_to_room(obstacles, room, behind, clamp(proximity - servo.STAND_OFF, 0, room))
-            self._recovery.begin(metres, min(settings.creep_speed, robot.max_speed), frame.stamp)
+            around.map.confirm(pose, robot.turning_radius + servo.STAND_OFF)
+            sight = view.camera.x + float(np.median(view.horizon.near)) + servo.STAND_OFF
+            way_on = clamp(proximity - servo.STAND_OFF, 0, robot.length)
+            self._recovery.begin(
+                pose, obstacles, settings.safety_margin, sight, way_on, around.people.about
+            )
         if giving_way:
             state, reason = State.CREEPING if command != STOP else State.BLOCKED, GIVING_WAY
         horizon = view.camera.project(view.horizon.ends)
@@ -87,12 +93,14 @@ class Steering:
         if ground and view.frame.cost is not None:
             cost = lambda points: ground.ground_cost(pose.to_world(points))  # noqa: E731
         half_width = robot.width / 2 + settings.safety_margin
-        return hog.horizon_goal(towards, obstacles, people, half_width, settings.people_margin, cost, metres_left)
+        return hog.horizon_goal(
+            towards, obstacles, people, half_width, settings.people_margin, cost, metres_left
+        )
 
     def _speed_near(self, people: np.ndarray, robot: Robot) -> float:
         not_passed = people[people[:, 0] > -robot.length / 2]
         gap = robot.distance(*not_passed.T).min(initial=math.inf) - self._settings.people_margin
-        return 2 * self._settings.creep_speed + max(float(gap), 0.0) / 2
+        return 2 * self._settings.creep_speed + max(float(gap), 0.0)
 
     def _first_allowed(
         self,

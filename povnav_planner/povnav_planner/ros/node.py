@@ -47,7 +47,10 @@ class PovnavNode(Node):
         super().__init__("povnav")
         self._settings = settings = Parameters(self, self._set_speed_limit).settings
         self._inputs = Inputs(settings, self.resolve_topic_name("image"))
-        self._supervised, self._supervisor = self._inputs.supervised, self._inputs.supervised.supervisor
+        self._supervised, self._supervisor = (
+            self._inputs.supervised,
+            self._inputs.supervised.supervisor,
+        )
         command_type = TwistStamped if settings.stamped else Twist
         command_topic = DRY_RUN_TOPIC if settings.dry_run else "cmd_vel"
         self._commands = self.create_publisher(command_type, command_topic, 10)
@@ -142,7 +145,9 @@ class PovnavNode(Node):
         plan = self._inputs.plan(stamp, mask, now, image.header.frame_id, **layers)
         self._publish(plan)
         if self._steps.get_subscription_count():
-            step = Step(stamp, now, self._inputs.heard, has_goal, plan.linear, plan.angular, [*layers])
+            step = Step(
+                stamp, now, self._inputs.heard, has_goal, plan.linear, plan.angular, [*layers]
+            )
             self._steps.publish(String(data=step.to_json()))
         planner = self._supervised.planner
         memory = planner.memory if planner else None

@@ -15,7 +15,7 @@ from povnav_planner.routing.costs import NODE, STRIDE, CostGrid, cost_grid
 SEARCH_PERIOD = 0.45
 REACH = 10.0  # a farther goal is stood in for by a point this far beyond the nearest approach
 MARGIN = 3.0  # round the last route, which is all that is searched while it holds a way
-VANTAGE_DISTANCE = 1.4  # what bars the way is watched from here, clear of the blind zone
+VANTAGE_DISTANCE = 2.4  # what bars the way is watched from here, clear of the blind zone
 HINT_WORTH = 5.0  # metres of driving, to pass a metre nearer to a waypoint
 LOYALTY = 0.9  # the last route is cheaper, so that the robot keeps to one side of a tree
 _ALONG_A_LINE = (np.arange(48)[:, None] + 0.5) / 48
@@ -51,7 +51,9 @@ class Router:
             window = ground.grid.window(covered, margin, STRIDE)
             grid = cost_grid(ground, window, people, robot, self._settings)
             self._confine(grid, pose, target, robot)
-            if margin > 2 * self._settings.detour_limit or not _may_join_outside(grid, here, wanted):
+            if margin > 2 * self._settings.detour_limit or not _may_join_outside(
+                grid, here, wanted
+            ):
                 break
             margin *= 2
         self._search(grid, pose, wanted, target.is_hint and distance <= REACH)
@@ -103,7 +105,7 @@ class Router:
                 scores = totals + HINT_WORTH * misses
             else:
                 nearest = np.where(np.isinf(totals), np.inf, misses).argmin()
-                from_barrier = np.abs(offsets - offsets.flat[nearest])
+                from_barrier = np.minimum(np.abs(offsets - offsets.flat[nearest]) + 1 / 2, misses)
                 scores = totals / HINT_WORTH**2 + np.abs(from_barrier - VANTAGE_DISTANCE)
             node = np.unravel_index(scores.argmin(), scores.shape)  # type: ignore[assignment]
         self.route = grid.origin + NODE * np.array(search.traceback(node))[:, ::-1]

@@ -65,7 +65,9 @@ class FreezeDetector:
     def is_frozen(
         self, pose: Pose, velocity: Velocity, stamp: float, command: Velocity, scene_moves: bool
     ) -> bool:
-        return self._stands(pose, stamp, command, scene_moves) | self._coasts(velocity, stamp, command)
+        return self._stands(pose, stamp, command, scene_moves) | self._coasts(
+            velocity, stamp, command
+        )
 
     def _stands(self, pose: Pose, stamp: float, command: Velocity, scene_moves: bool) -> bool:
         commanded = max(map(abs, command)) > NOTICEABLE_SPEED

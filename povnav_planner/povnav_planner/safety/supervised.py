@@ -124,7 +124,9 @@ class SupervisedPlanner:
     def start(self, frame: str, points: list[tuple[float, float]]) -> None:
         self.supervisor.started(self.now)
         try:
-            self.navigator.set_waypoints(self._in_odometry_frame(frame, np.reshape(points, (-1, 2))))
+            self.navigator.set_waypoints(
+                self._in_odometry_frame(frame, np.reshape(points, (-1, 2)))
+            )
         except ValueError as error:
             self.navigator.refuse(str(error))
         else:

@@ -46,10 +46,13 @@ def _print(report: dict[str, Any]) -> None:
     for name, median in report["median_ms"].items():
         table.add_row(name, f"{median:.1f}", f"{report['p99_ms'][name]:.1f}")
     Console().print(table)
+    step = report["step_to_baseline"]
     print(
         f"The segmenter is {report['speed_ratio']:.2f}× as fast as the baseline, "
         f"and takes {report['segmenter_megabytes']:.0f} MB.\n"
-        f"A planning step in dense forest takes {report['step_share']:.2f}× the segmenter's time."
+        f"A planning step in dense forest takes {report['step_share']:.2f}× the segmenter's time.\n"
+        f"Against the baseline's median, its median is {step['median']:.3f}× "
+        f"and its 99th percentile {step['p99']:.2f}×."
     )
     for metres, cost in report["endurance"].items():
         print(f"After {metres} m: {cost['median_ms']:.2f} ms a step, {cost['state_bytes']:,} bytes")

@@ -16,8 +16,8 @@ from afrda_segmentation.recordings.bag_files import Bag, BagMessage
 from afrda_segmentation.recordings.bag_frames import UNDECODED, Frame, FrameDecoder
 from afrda_segmentation.recordings.messages import deserialised
 from povnav_planner.calibration import is_calibrated, is_rectified
-from povnav_planner.inputs import STAMPED, seconds
 from povnav_planner.config import SPEED_LIMIT
+from povnav_planner.inputs import STAMPED, seconds
 from povnav_planner.steps import SETTINGS_TOPIC, STEPS_TOPIC, Step
 
 # Seconds by which a recorder may hear a message late. DDS resends a lost one after about three.

@@ -15,9 +15,9 @@ from afrda_segmentation.images import half_turned
 from afrda_segmentation.model_folder import SETTINGS_TOPIC as SEGMENTATION_SETTINGS
 from povnav_planner import Camera, Plan, Pose, State
 from povnav_planner.camera import is_upside_down
+from povnav_planner.config import SPEED_LIMIT, NodeSettings
 from povnav_planner.geometry import LEVEL, STOP, clamp
 from povnav_planner.inputs import Inputs, seconds
-from povnav_planner.config import SPEED_LIMIT, NodeSettings
 from povnav_planner.layers import LAYERS
 from povnav_planner.steps import SETTINGS_TOPIC
 
@@ -139,7 +139,9 @@ class Player:
         if not self._calibrated:
             focal = width / 2 / math.tan(self._half_view)
             centre = (width - 1) / 2, (height - 1) / 2
-            supervised.on_camera(Camera(width, height, focal, focal, *centre, **self._settings.mount))
+            supervised.on_camera(
+                Camera(width, height, focal, focal, *centre, **self._settings.mount)
+            )
         if not self._located:
             supervised.on_odometry(stamp, Pose(0.0, 0.0, 0.0), LEVEL, STOP, ("odom", "base_link"))
         if not self._directed and (newest := supervised.newest_pose):

@@ -28,7 +28,9 @@ class Trial:
 
     @property
     def file(self) -> Path:
-        without = [f"-no-{part}" for part in ("memory", "search") if not getattr(self.settings, part)]
+        without = [
+            f"-no-{part}" for part in ("memory", "search") if not getattr(self.settings, part)
+        ]
         return self.out / "".join([self.suite, *without]) / f"{self.seed}.json"
 
     def run(self) -> None:
