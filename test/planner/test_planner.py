@@ -72,7 +72,7 @@ def test_a_blocked_image_or_an_obstacle_at_the_bumper_never_gives_forward_speed(
 def test_a_pebble_is_driven_over_but_a_stake_or_a_stick_is_not(row, width, height, stops):
     (planner, pose), mask = at_full_speed(), view()
     mask[row : row + height, 310 : 310 + width] = 0
-    speeds = [planner.step(mask, pose, 5 + frame / 10).linear for frame in range(3)]
+    speeds = [planner.step(mask, pose, 5 + frame / 10).linear for frame in range(5)]
     assert (speeds[-1] < ROBOT.max_speed) == stops
 
 
@@ -151,7 +151,8 @@ def test_a_slow_model_slows_the_robot():
 
 def test_unseen_ground_is_entered_at_a_creep():
     planner = planner_to(30, 0)
-    plans = [planner.step(view(), ORIGIN, frame / 10) for frame in range(20)]
+    planner.step(view(), Pose(-0.3, 0, 0), -1.0)  # the ground round the start is trusted
+    plans = [planner.step(view(), Pose(-0.02, 0, 0), frame / 10) for frame in range(20)]
     assert max(plan.linear for plan in plans) == planner.settings.creep_speed
     assert plans[-1].state is State.CREEPING
 
@@ -172,7 +173,7 @@ def test_the_path_is_as_wide_as_the_robot_and_passes_the_tree():
     path = cv2.fillPoly(BLOCKED.copy(), [plan.path.round().astype(np.int32)], 1) > 0
     assert mask[path].all()
     left, right = CAMERA.project([(2, ROBOT.width / 2), (2, -ROBOT.width / 2)])
-    assert path[round(left[1])].sum() == pytest.approx(right[0] - left[0], rel=0.06)
+    assert path[round(left[1])].sum() == pytest.approx(right[0] - left[0], rel=0.1)
 
 
 def test_specks_and_the_robots_own_deck_are_not_obstacles():

@@ -17,11 +17,12 @@ from afrda_simulation.flat.walker import Walker
 from afrda_simulation.gazebo.husky import CAMERA, FRAME_PERIOD, ROBOT
 from afrda_simulation.obstacles import FIGURES, Obstacles
 from afrda_simulation.scoring import Outcome, time_limit
-from povnav_planner import Camera, Plan, Planner, Pose, Robot, Settings, Tilt
+from povnav_planner import Camera, Plan, Planner, Pose, Robot, Settings, State, Tilt
 from povnav_planner.geometry import LEVEL, STOP, Velocity
 from povnav_planner.motion import move
 
 SUBSTEPS = 2
+WAYPOINT_RADIUS = 2.0  # from it, or from the edge of what it lies in
 PERSON, GRASS, TRAIL = 1, 127, 255  # shades, whose inverse is the cost
 
 
@@ -95,6 +96,8 @@ class Simulation:
             if finished or self.least_gap <= 0 or self.time > limit:
                 break
         ending = "contact" if self.least_gap <= 0 else plan.state if finished else "timeout"
+        if ending == State.ARRIVED and self._skipped_a_waypoint():
+            ending = "skipped a waypoint"
         contacts = int(self.least_gap <= 0)
         # Cutting bends or swinging wide changes where so many metres end.
         slack = mission.trail_metres / 20
@@ -117,6 +120,14 @@ class Simulation:
         points = np.array(self.track)[:, :2]
         steps = np.hypot(*np.diff(points, axis=0).T)
         return float(steps @ (self.mission.trail.distance(points[1:]) < 0) / max(steps.sum(), 1e-9))
+
+    def _skipped_a_waypoint(self) -> bool:
+        track, obstacles = np.array(self.track)[:, :2], self.mission.obstacles
+        return not self.mission.trail_metres and any(
+            np.hypot(*(track - point).T).min()
+            > WAYPOINT_RADIUS - min(obstacles.clearance(point), 0)
+            for point in self.mission.waypoints
+        )
 
     def _obstacles(self) -> list[Obstacles]:
         return [self.mission.obstacles, *([self._walker.body] if self._walker else [])]

@@ -1,15 +1,15 @@
 """One map of the ground, in which sightings add up, each weighed by its range error."""
 
 import math
-from functools import lru_cache
 
 import cv2
 import numpy as np
 
 from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import Pose
+from povnav_planner.mapping.fan import Fan, range_error, weight
 from povnav_planner.mapping.grid import CELL, SIDE, Grid, shift_in_place
-from povnav_planner.mapping.observation import BEARING_STEP, MAX_RANGE, RANGE_STEP
+from povnav_planner.mapping.observation import MAX_RANGE
 from povnav_planner.mapping.terrain import PITCH_ERROR, Terrain
 from povnav_planner.povnav.horizon import Horizon
 
@@ -17,37 +17,34 @@ from povnav_planner.povnav.horizon import Horizon
 FREE_SIGHTING = -0.5
 MOST_FREE, MOST_SUSPECT, MOST_BLOCKED = -1.5, 2.0, 16.0
 SURE = 3.0  # enough to make a detour for
-HALVING_ERROR = 0.3  # metres of range error at which a sighting counts half
+NOD = 0.05  # radians by which a camera may pitch from one frame to the next
 HIDDEN_DEPTH = 0.7  # until its far side is seen, an obstacle is as deep as it is wide, up to this
 NEWCOMER_TIME = 2.0  # seconds for which one who has left the image may be just beside it
 ORDINARY_COST = 128  # of grass, and of ground whose cost is unknown
 UNSEEN, FREE, BLOCKED = -1, 0, 100
 
-_REACH = round((MAX_RANGE + 2 * HIDDEN_DEPTH) / CELL) + 2
-_OFFSETS = CELL * np.add.outer(1j * np.arange(-_REACH, _REACH + 1), np.arange(-_REACH, _REACH + 1))
-_BEARINGS = round(math.tau / BEARING_STEP)
-_CELL_RANGES = np.abs(_OFFSETS).astype(np.float32)
-_CELL_BEARINGS = np.rint(np.angle(_OFFSETS) / BEARING_STEP).astype(np.intp) % _BEARINGS
 _ALONG_A_STRETCH = np.linspace(0, 1, 16)
 _NUDGES = 2 * CELL * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
-
-
-def range_error(ranges: np.ndarray, camera_height: float, pitch_error: float) -> np.ndarray:
-    return (ranges**2 + camera_height**2) * (pitch_error / camera_height)
-
-
-def _weight(ranges: np.ndarray, camera_height: float, pitch_error: float) -> np.ndarray:
-    return 1 / (1 + range_error(ranges, camera_height, pitch_error / HALVING_ERROR) ** 2)
-
-
-@lru_cache(maxsize=2)
-def _cell_weights(camera_height: float) -> np.ndarray:
-    return _weight(_CELL_RANGES, camera_height, PITCH_ERROR)
 
 
 def _raised(odds: np.ndarray, step: np.ndarray, ceiling: np.ndarray) -> np.ndarray:
     """Errors of range repeat from frame to frame, so poor sightings never add up to a good one."""
     return np.maximum(odds, np.minimum(odds + step, ceiling))
+
+
+def _bounds(horizon: Horizon, terrain: Terrain) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each ray: how far no slope could deceive, and between which ranges its obstacle stands.
+
+    A speck's are wide, so that its sightings overlap even if the camera nods.
+    """
+    far, height, slack = horizon.far, horizon.scan.camera_height, NOD * horizon.speck
+    free_to, nearest = (
+        ~horizon.too_close * far / (1 + far * (rise + slack) / height)
+        for rise in (terrain.rise, terrain.rise - PITCH_ERROR)
+    )
+    beyond = range_error(far, height, 1.0) * (terrain.fall - PITCH_ERROR + slack)
+    depth = np.minimum([horizon.widths(horizon.blocked), beyond], HIDDEN_DEPTH).sum(axis=0)
+    return free_to, nearest, (far + depth) * horizon.blocked
 
 
 def _blind_stretches(horizon: Horizon, rays: np.ndarray) -> np.ndarray:
@@ -90,81 +87,51 @@ class EvidenceMap:
                 shift_in_place(layer, shift)
         self._age, self._pose = stamp - self._began, pose
         newcomer = self._newcomers(horizon, pose)
-        seen = horizon.blocked & ~newcomer
         if newcomer.any() or stamp > self._newcomer_at + NEWCOMER_TIME:
             spots = _blind_stretches(horizon, newcomer).reshape(-1, 2)
             self.blind_spots = pose.to_world(spots[self._robot.distance(*spots.T) > 0])
             self._newcomer_at = stamp if newcomer.any() else -math.inf
-        feet = self.grid.cells(pose.to_world(horizon.ends[seen]))
-        before, ranges, height = self.odds[feet], horizon.far[seen], horizon.scan.camera_height
-        self._sweep(horizon, newcomer, pose, frames, terrain, cost)
+
+        feet = self.grid.cells(pose.to_world(horizon.ends))
+        before, height = self.odds[feet], horizon.scan.camera_height
+        free_to, nearest, farthest = _bounds(horizon, terrain)
+        fan = Fan(self.grid, horizon.scan, pose, np.maximum(farthest, free_to))
+        self._clear(fan, fan.between(horizon.near, free_to), frames, cost)
+        self._suspect(fan, fan.between(nearest, farthest), horizon, newcomer, frames)
         # From `before`, since rays that pass a thin stake cross its cell too.
-        ceiling = np.maximum(MOST_BLOCKED * _weight(ranges, height, terrain.fall), 1.0)
-        self.odds[feet] = _raised(before, frames * _weight(ranges, height, PITCH_ERROR), ceiling)
+        seen = horizon.blocked & ~newcomer & (~horizon.speck | (before > 0))
+        ceiling = np.maximum(MOST_BLOCKED * weight(horizon.far, height, terrain.fall), 1.0)
+        after = _raised(before, frames * weight(horizon.far, height), ceiling)
+        self.odds[feet[0][seen], feet[1][seen]] = after[seen]
         self._trust(self.grid.cells(pose.to_world(self._footprint)))
 
-    def _sweep(
-        self,
-        horizon: Horizon,
-        newcomer: np.ndarray,
-        pose: Pose,
-        frames: float,
-        terrain: Terrain,
-        cost: np.ndarray | None,
-    ) -> None:
-        """Along each ray: free for as far as no slope could deceive, and then suspect."""
-        scan, far, height = horizon.scan, horizon.far, horizon.scan.camera_height
-
-        def nearest_on(rise: float) -> np.ndarray:
-            return np.where(horizon.too_close, 0, far / (1 + far * rise / height))
-
-        nearest = nearest_on(terrain.rise)
-        depth = np.minimum(horizon.widths(horizon.blocked), HIDDEN_DEPTH)
-        depth += np.minimum(range_error(far, height, terrain.fall - PITCH_ERROR), HIDDEN_DEPTH)
-        farthest = (far + depth) * horizon.blocked
-        # Behind an obstacle's foot, ground that is known to be free is merely hidden.
-        hidden_from = np.where(horizon.too_close & ~newcomer, 0, far)
-
-        origin = pose.to_world(scan.origin)
-        rim = pose.to_world(scan.points(np.maximum(farthest, nearest)))
-        window = self.grid.window(np.vstack([rim, origin]))
-        left, top = np.rint((self.grid.origin(window) - origin) / CELL).astype(int) + _REACH
-        odds = self.odds[window]
-        table = np.s_[top : top + odds.shape[0], left : left + odds.shape[1]]
-        ranges, bearings = _CELL_RANGES[table], np.ascontiguousarray(_CELL_BEARINGS[table])
-        first = round((scan.first_bearing + pose.yaw) / BEARING_STEP)
-        slots = (first + np.arange(len(far))) % _BEARINGS
-
-        def by_bearing(values: np.ndarray) -> np.ndarray:
-            spread = np.zeros(_BEARINGS, np.float32)
-            spread[slots] = values
-            return spread
-
-        free = ranges < by_bearing(nearest).take(bearings)
-        free &= ranges > by_bearing(scan.near).take(bearings)
-        weights = _cell_weights(round(height, 1))[table]
+    def _clear(self, fan: Fan, free: np.ndarray, frames: float, cost: np.ndarray | None) -> None:
+        odds = self.odds[fan.window]
         if cost is not None:
-            rays = by_bearing(np.arange(len(far))).take(bearings)
-            along = cv2.remap(scan.sample(cost), ranges / RANGE_STEP - 1, rays, cv2.INTER_NEAREST)
-            kept, saving = self.saving[window], ORDINARY_COST - along.astype(np.float32)
-            blend = np.where(odds < 0, kept + (saving - kept) * weights, saving)
-            np.copyto(kept, blend, "unsafe", free & (along < 255))
-        lowered = np.maximum(
-            odds + np.float32(FREE_SIGHTING * frames) * weights, MOST_FREE * weights
-        )
-        np.minimum(odds, lowered, out=odds, where=free)
-        np.copyto(self._free_until[window], self._age + self._free_lifetime, where=free)
+            seen, kept = fan.sample(cost), self.saving[fan.window]
+            saving = ORDINARY_COST - seen.astype(np.float32)
+            blend = np.where(odds < 0, kept + (saving - kept) * fan.weights, saving)
+            np.copyto(kept, blend, "unsafe", free & (seen < 255))
+        lowered = odds + np.float32(FREE_SIGHTING * frames) * fan.weights
+        np.minimum(odds, np.maximum(lowered, MOST_FREE * fan.weights), out=odds, where=free)
+        np.copyto(self._free_until[fan.window], self._age + self._free_lifetime, where=free)
 
-        beyond = ranges >= by_bearing(nearest_on(terrain.rise - PITCH_ERROR)).take(bearings)
-        in_doubt = np.flatnonzero(beyond & (ranges < by_bearing(farthest).take(bearings)))
-        suspect = np.divmod(in_doubt, odds.shape[1])
-        ranges, bearings, known = ranges[suspect], bearings[suspect], odds[suspect]
-        weight = _weight(by_bearing(far)[bearings], height, PITCH_ERROR)
-        weight *= (known >= 0) | (ranges < by_bearing(hidden_from)[bearings])
+    def _suspect(
+        self, fan: Fan, in_doubt: np.ndarray, horizon: Horizon, newcomer: np.ndarray, frames: float
+    ) -> None:
+        odds = self.odds[fan.window]
+        cells = np.divmod(np.flatnonzero(in_doubt), odds.shape[1])
+        known = odds[cells]
+        share = fan.spread(weight(horizon.far, horizon.scan.camera_height), cells)
+        # Behind an obstacle's foot, ground that is known to be free is merely hidden.
+        foot = np.where(horizon.speck, MAX_RANGE, horizon.far * (~horizon.too_close | newcomer))
+        share *= (known >= 0) | (fan.ranges[cells] < fan.spread(foot, cells))
         # Whatever is that close is left to the guard, so that a guess cannot hem the robot in.
-        x, y = self.grid.origin(window) - pose[:2]
-        weight *= np.hypot(x + CELL * suspect[1], y + CELL * suspect[0]) > self._turning_room
-        odds[suspect] = _raised(known, -FREE_SIGHTING * frames * weight, MOST_SUSPECT * weight)
+        x, y = self.grid.origin(fan.window) - self._pose[:2]
+        share *= np.hypot(x + CELL * cells[1], y + CELL * cells[0]) > self._turning_room
+        # A speck must be seen again on unseen ground too.
+        known += (known == 0) * fan.spread(horizon.speck, cells) * share * (MOST_FREE * 0.9)
+        odds[cells] = _raised(known, -FREE_SIGHTING * frames * share, MOST_SUSPECT * share)
 
     def _newcomers(self, horizon: Horizon, pose: Pose) -> np.ndarray:
         """Rays on which something stands below the image, where the ground was seen free."""
@@ -178,6 +145,10 @@ class EvidenceMap:
 
     def block(self, points: np.ndarray) -> None:
         self.odds[self.grid.cells(points)] = MOST_BLOCKED
+
+    def is_doubtful(self, point: np.ndarray) -> bool:
+        """Whether what is marked here was only ever seen from afar, or briefly."""
+        return bool(self.odds[self.grid.window(point, 4 * CELL)].max() < 2 * SURE)
 
     def confirm(self, pose: Pose, reach: float) -> None:
         """What has stopped the robot is worth a detour, however poorly it was seen."""

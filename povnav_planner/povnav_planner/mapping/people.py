@@ -33,8 +33,9 @@ class People:
     def observe(self, horizon: Horizon, pose: Pose, stamp: float, half_lane: float) -> None:
         self._now = stamp
         if len(self.points):
-            kept = self._stamps > stamp - LINGERS
-            kept[kept] = ~horizon.locate(pose.to_body(self.points[kept]))[2]
+            rays, ranges, shown = horizon.locate(pose.to_body(self.points))
+            gone = shown & (ranges < horizon.far[rays] - SAME_THING)
+            kept = ~gone & (self._stamps > stamp - LINGERS)
             self.points, self._stamps = self.points[kept], self._stamps[kept]
         rays = horizon.person
         if not rays.any() or not (rays := horizon.widths(rays) > SAME_THING / 2).any():

@@ -89,6 +89,12 @@ class Surroundings:
         frames = min(frame.period / USUAL_PERIOD, 1.5)  # so that no one frame decides
         self.map.observe(view.horizon, pose, frame.stamp, frames, self.terrain, frame.cost)
 
+    def ground_cost(self, pose: Pose, points: np.ndarray) -> np.ndarray:
+        """Of points in the axes of this pose: 0 on a trail, 1 on ordinary ground."""
+        return (
+            self.map.ground_cost(pose.to_world(points)) if self.map else np.ones(points.shape[:-1])
+        )
+
     def obstacles(self, view: View, pose: Pose, near: float, reach: float) -> np.ndarray:
         """The horizon of this frame, with what is remembered, in the axes of this pose.
 

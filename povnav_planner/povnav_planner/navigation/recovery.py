@@ -7,17 +7,19 @@ from itertools import takewhile
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from povnav_planner.config import Robot
-from povnav_planner.geometry import Pose, Velocity, wrap
+from povnav_planner.config import Robot, Settings
+from povnav_planner.geometry import Pose, Velocity, clamp, wrap
 from povnav_planner.mapping.grid import CELL
+from povnav_planner.mapping.surroundings import Surroundings, View
+from povnav_planner.povnav.servo import STAND_OFF
 
 STALL_TIME, STALL_TURN = 1.5, 0.3  # so long without driving, or turning so far
 BACKING_DISTANCE = 1.2  # a fifth of it with someone about, who may be behind
 
 
 class Recovery:
-    def __init__(self, robot: Robot) -> None:
-        self._robot, self._radius = robot, robot.turning_radius
+    def __init__(self, robot: Robot, settings: Settings) -> None:
+        self._robot, self._settings, self._radius = robot, settings, robot.turning_radius
         self._still_since, self._yaw = math.inf, 0.0
         self._track: deque[Pose] = deque(maxlen=100)
         self._way: deque[Pose] = deque()
@@ -35,37 +37,33 @@ class Recovery:
         return stalled
 
     def begin(
-        self,
-        pose: Pose,
-        obstacles: np.ndarray,
-        margin: float,
-        sight: float,
-        ahead: float,
-        someone_about: bool,
+        self, around: Surroundings, view: View, pose: Pose, obstacles: np.ndarray, proximity: float
     ) -> None:
-        """Make for a place with room to turn, from which the nearest obstacle can be seen again.
-
-        The ground comes into view at `sight`, and is clear for `ahead`. Obstacles are in body axes.
-        """
-        if self._way or not len(obstacles):
-            self._way.clear()  # it is the last recovery that has stalled
+        """Make for a place with room to turn. If what is in the way is in doubt, look again."""
+        if self._way or not (around.map and len(obstacles)):
+            self._way.clear()  # it may be the last recovery that has stalled
             return
-        allowed = BACKING_DISTANCE / (5 if someone_about else 1) - self._backed
+        culprit = int(self._robot.distance(*obstacles.T).argmin())
+        place = pose.to_world(obstacles[culprit])
+        in_doubt = around.map.is_doubtful(place) and not view.horizon.too_close.any()
+        sight = view.camera.x + float(np.median(view.horizon.near)) + STAND_OFF
+        around.map.confirm(pose, self._radius + STAND_OFF)
+
+        allowed = BACKING_DISTANCE / (5 if around.people.about else 1) - self._backed
         track = takewhile(lambda one: one.distance_to(pose) <= allowed, reversed(self._track))
-        back = [pose, *track]
-        on = [pose.advanced(Velocity(1, 0), metres) for metres in np.arange(0, ahead + CELL, CELL)]
+        ahead = np.arange(0, clamp(proximity - STAND_OFF, CELL, self._robot.length), CELL)
+        back, on = [pose, *track], [pose.advanced(Velocity(1, 0), metres) for metres in ahead]
         places = pose.to_body(np.array(back + on)[:, :2])
-        gaps, culprit = cdist(places, obstacles), int(self._robot.distance(*obstacles.T).argmin())
-        room = gaps.min(axis=1, initial=self._radius + margin + CELL)
-        merit = 5 * room + np.minimum(gaps[:, culprit], sight) - np.hypot(*places.T) / 5
-        best = int(merit.argmax())
+        gaps = cdist(places, obstacles)
+        has_room = gaps.min(axis=1) > self._radius + self._settings.safety_margin + CELL / 2
+        sees = in_doubt & (gaps[:, culprit] > sight)
+        best = int(np.lexsort((np.hypot(*places.T), ~sees, ~has_room))[0])
         way = back[: best + 1] if best < len(back) else on[: best - len(back) + 1]
         self._way, end = deque(way[1:]), way[-1]
-        if gaps[best, culprit] >= sight:
-            forward, left = end.to_body(pose.to_world(obstacles[culprit]))
-            self._way.append(end._replace(yaw=end.yaw + math.atan2(left, forward)))
+        if sees[best]:
+            self._way.append(end._replace(yaw=math.atan2(place[1] - end.y, place[0] - end.x)))
 
-    def wish(self, pose: Pose, speed: float) -> Velocity | None:
+    def wish(self, pose: Pose, robot: Robot) -> Velocity | None:
         """None when no recovery is under way."""
         while self._way and self._has_reached(pose, self._way[0]):
             if self._track and self._way[0] is self._track[-1]:
@@ -74,6 +72,7 @@ class Recovery:
         if not self._way:
             return None
         forward, turn = pose.to_body(self._way[0][:2])[0], wrap(self._way[0].yaw - pose.yaw)
+        speed = min(self._settings.creep_speed, robot.max_speed, robot.max_turn_rate * self._radius)
         share = speed / max(abs(forward), abs(turn) * self._radius)
         return Velocity(float(forward * share), float(turn * share))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import directions
 from povnav_planner.mapping.observation import MAX_RANGE
 
@@ -44,23 +45,28 @@ def pareto_front(*losses: np.ndarray) -> np.ndarray:
 
 def horizon_goal(
     aim: np.ndarray,
+    metres_left: float,
     obstacles: np.ndarray,
     people: np.ndarray,
-    half_width: float,
-    people_margin: float,
     ground_cost: Callable[[np.ndarray], np.ndarray] | None,
-    metres_left: float,
+    robot: Robot,
+    settings: Settings,
 ) -> HorizonGoal:
     """Trade deviation from the POG, which stands for `aim`, against progress and ground cost.
 
     `obstacles` are the horizon's points, and those remembered of it, in body axes.
     """
+    if not metres_left:
+        return HorizonGoal(math.atan2(aim[1], aim[0]), 0.0)
+    half_width = robot.width / 2 + settings.safety_margin
     bearings = math.atan2(aim[1], aim[0]) + _TURNS
     reach = min(max(math.hypot(*aim), half_width), LOOKAHEAD)
     rays = directions(bearings)
     deviation = np.abs(_TURNS) + STEADINESS * np.abs(bearings)
     hindrance = _lost_progress(rays, obstacles, half_width, reach)
-    hindrance += _lost_progress(rays, people, half_width + people_margin - COMFORT / 2, reach) / 2
+    hindrance += (
+        _lost_progress(rays, people, half_width + settings.people_margin - COMFORT / 2, reach) / 2
+    )
     hindrance *= min(metres_left / (LOOKAHEAD / 2), 1) ** 2  # a late swerve only circles the goal
     cost = np.zeros(len(rays))
     if ground_cost:

@@ -14,6 +14,7 @@ import numpy as np
 from povnav_planner.mapping.observation import BEARING_STEP, RANGE_STEP, RANGES, Scan
 
 SAME_THING = 0.3  # metres between the ranges of neighbouring rays
+SPECK = 0.2  # metres wide and high
 WIDEST_TRUNK = math.radians(40)
 _ACROSS_A_TRUNK = np.ones((1, round(WIDEST_TRUNK / BEARING_STEP) + 1), np.uint8)
 
@@ -71,14 +72,13 @@ def find_horizon(
     blots = (scan.sample(navigability) != 255) & scan.visible
     end, each = blots.argmax(axis=1), np.arange(len(blots))
     blocked, speck = blots[each, end], np.zeros(len(blots), bool)
-    ground_shows_beyond = np.count_nonzero(blots) < (scan.last + 1 - end) @ blocked
-    if ground_shows_beyond:
-        labels, sizes = _blot_sizes(blots, scan)
-        if (sizes < pebble).any():
-            blots &= (sizes >= pebble).take(labels)
+    if not _only_tall_things(blots, blocked, end, scan):
+        labels, sizes, surrounded = _blot_sizes(blots, scan)
+        if (pebbles := (sizes < pebble) & surrounded).any():
+            blots &= ~pebbles.take(labels)
             end = blots.argmax(axis=1)
             blocked = blots[each, end]
-        speck = blocked & (sizes[labels[each, end]] < SAME_THING)
+        speck = blocked & (sizes[labels[each, end]] < SPECK)
     far = RANGES[np.where(blocked, np.maximum(end - 1, scan.first), scan.last)]
     person = np.zeros_like(blocked)
     if people is not None:
@@ -88,8 +88,16 @@ def find_horizon(
     return Horizon(scan, far, blocked, person & blocked, speck)
 
 
-def _blot_sizes(blots: np.ndarray, scan: Scan) -> tuple[np.ndarray, np.ndarray]:
-    """Each sample's blot, and each blot's width or height: endless without ground all round it."""
+def _only_tall_things(blots: np.ndarray, blocked: np.ndarray, end: np.ndarray, scan: Scan) -> bool:
+    """No ground shows beyond any blot, and each stretch of blocked rays is blocked to the end."""
+    stretches = np.cumsum(~blocked)
+    endless = np.bincount(stretches, blots[:, -1]) > 0
+    filled = np.count_nonzero(blots) == (scan.last + 1 - end) @ blocked
+    return bool(filled and endless[stretches[blocked]].all())
+
+
+def _blot_sizes(blots: np.ndarray, scan: Scan) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each sample's blot, and each blot's width or height, and whether ground surrounds it."""
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(blots.view(np.uint8))
     first, ray, depth, rays = boxes[:, :4].T
     beyond = np.minimum(first + depth, len(RANGES) - 1)
@@ -98,4 +106,5 @@ def _blot_sizes(blots: np.ndarray, scan: Scan) -> tuple[np.ndarray, np.ndarray]:
     sides = np.stack([ray - 1, ray + rays])
     surrounded = (sides >= 0) & (sides < len(blots))
     surrounded &= first + depth <= scan.last.take(sides, mode="clip")
-    return labels, np.where(surrounded.all(axis=0), np.maximum(width, height), np.inf)
+    sizes = np.where(first + depth < len(RANGES), np.maximum(width, height), np.inf)
+    return labels, sizes, surrounded.all(axis=0)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from povnav_planner.config import Robot
+from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import Velocity, clamp
 from povnav_planner.povnav.hog import free_distance
 from povnav_planner.povnav.horizon import Horizon
@@ -14,6 +14,7 @@ TURN_GAIN = 1.8
 GENTLENESS = 0.6  # the share of the acceleration limits that planned braking uses
 SPOT_TURN_ALIGNMENT = 0.9
 WARY_CURVATURE = 0.2
+METRES_PER_FRAME = 0.15
 SPEED_PER_CLEARANCE = 2.5
 
 
@@ -34,11 +35,25 @@ def proximity(horizon: Horizon, obstacles: np.ndarray, robot: Robot) -> float:
     return max(free_distance(0.0, obstacles, robot.width / 2) - robot.length / 2, 0.0)
 
 
-def passing_speed(obstacles: np.ndarray, robot: Robot) -> float:
-    """Slower through a narrow place."""
+def speed_limit(
+    metres_left: float,
+    obstacles: np.ndarray,
+    people: np.ndarray,
+    period: float,
+    robot: Robot,
+    settings: Settings,
+) -> float:
+    """Slower at the goal, through a narrow place, near people, and on few frames a second."""
     forward, left = obstacles.T
     beside = np.abs(left[(forward > 0) & (forward < robot.length)]).min(initial=math.inf)
-    return SPEED_PER_CLEARANCE * (max(float(beside) - robot.width / 2, 0.0) + STAND_OFF / 4)
+    not_passed = people[people[:, 0] > -robot.length / 2]
+    to_people = robot.distance(*not_passed.T).min(initial=math.inf)
+    return min(
+        stoppable(metres_left, robot.max_acceleration),
+        SPEED_PER_CLEARANCE * (max(float(beside) - robot.width / 2, 0.0) + STAND_OFF / 4),
+        2 * settings.creep_speed + max(float(to_people) - settings.people_margin, 0.0),
+        METRES_PER_FRAME / period,
+    )
 
 
 def servo(proximity: float, alignment: float, limit: float, robot: Robot, wary: bool) -> Velocity:

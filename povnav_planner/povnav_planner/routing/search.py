@@ -97,7 +97,7 @@ class Router:
         nearby = np.abs(offsets) < 1
         costs[nearby] += 1 - np.cos(np.angle(offsets[nearby]) - pose.yaw)
         search = MCP_Geometric(costs)
-        totals, _ = search.find_costs([start], [end])
+        totals = NODE * search.find_costs([start], [end])[0]
         node = end
         if is_hint or np.isinf(totals[end]):
             misses = np.abs(grid.offsets(wanted))
@@ -106,7 +106,7 @@ class Router:
             else:
                 nearest = np.where(np.isinf(totals), np.inf, misses).argmin()
                 from_barrier = np.minimum(np.abs(offsets - offsets.flat[nearest]) + 1 / 2, misses)
-                scores = totals / HINT_WORTH**2 + np.abs(from_barrier - VANTAGE_DISTANCE)
+                scores = totals / HINT_WORTH + np.abs(from_barrier - VANTAGE_DISTANCE)
             node = np.unravel_index(scores.argmin(), scores.shape)  # type: ignore[assignment]
         self.route = grid.origin + NODE * np.array(search.traceback(node))[:, ::-1]
         self.gets_there = math.dist(self.route[-1], wanted) < NODE or bool(node == end)

@@ -1,13 +1,14 @@
 """A veto on every command: the ground swept until standstill must be clear."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
 import numpy as np
 
 from povnav_planner.config import Robot, Settings
-from povnav_planner.geometry import Velocity
+from povnav_planner.geometry import STOP, Velocity, clamp
+from povnav_planner.mapping.evidence import EvidenceMap
 from povnav_planner.mapping.grid import CELL
-from povnav_planner.motion import until_standstill
+from povnav_planner.motion import Forecast, approach, until_standstill
 
 REACTION_TIME = 0.2  # allowed on top of the frame period, for delay that nothing reports
 OBSTACLE, UNSEEN, UNSEEN_BEHIND = (
@@ -36,19 +37,47 @@ class Guard:
         self,
         robot: Robot,
         settings: Settings,
-        velocity: Velocity,
+        ahead: Forecast,
         period: float,
         obstacles: np.ndarray,
-        is_free: Callable[[np.ndarray], np.ndarray] | None,  # None: nothing is remembered
+        ground: EvidenceMap | None,
     ) -> None:
-        self._robot, self._settings, self._is_free = robot, settings, is_free
-        self._velocity, self._period = velocity, period
+        self._robot, self._settings, self._ground = robot, settings, ground
+        self._ahead, self._period = ahead, period
         self._obstacles = obstacles @ (1, 1j)
 
-    def objection(self, command: Velocity, creeping: bool) -> str:
+    def first_allowed(self, wanted: Velocity, may_advance: bool) -> tuple[Velocity, str]:
+        """The boldest command that follows smoothly on the last, and why a bolder was vetoed."""
+        last, reason = self._ahead.last_command, ""
+        if not may_advance:
+            last, wanted = (one._replace(linear=min(one.linear, 0.0)) for one in (last, wanted))
+        for option in dict.fromkeys(self._ever_gentler(wanted)):
+            command = approach(last, option, self._robot, self._period)
+            if not (objection := self._objection(command, option == self._creep(option))):
+                return command, reason
+            reason = objection if reason != OBSTACLE else reason
+        return STOP, reason
+
+    def _creep(self, command: Velocity) -> Velocity:
+        speed = self._settings.creep_speed
+        turn = speed / self._robot.turning_radius
+        return Velocity(clamp(command.linear, -speed, speed), clamp(command.angular, -turn, turn))
+
+    def _ever_gentler(self, wanted: Velocity) -> Iterator[Velocity]:
+        creep, speed = self._creep(wanted), self._ahead.velocity.linear
+        yield wanted
+        yield Velocity(min(wanted.linear, max(speed, creep.linear)), wanted.angular)
+        yield Velocity(creep.linear, wanted.angular)
+        yield creep
+        yield Velocity(creep.linear, creep.angular / 3)
+        yield Velocity(creep.linear, 0.0)
+        yield Velocity(0.0, creep.angular)
+        yield STOP
+
+    def _objection(self, command: Velocity, creeping: bool) -> str:
         """Why the command is vetoed, or nothing. Only a creep may enter unseen ground."""
         robot = self._robot
-        poses = until_standstill(self._velocity, command, _hold_time(self._period), robot)
+        poses = until_standstill(self._ahead.velocity, command, _hold_time(self._period), robot)
         centres, turns = poses[:, :1] + 1j * poses[:, 1:2], np.exp(1j * poses[:, 2:])
         margin = self._settings.safety_margin
         reach = np.abs(centres).max() + robot.turning_radius + margin
@@ -58,13 +87,13 @@ class Guard:
             # What is already inside the margin forbids only the moves that bring it closer.
             if (clearance < np.minimum(margin, clearance[0] - 1e-3)).any():
                 return OBSTACLE
-        if self._is_free is None or (creeping and command.linear >= 0):
+        if self._ground is None or (creeping and command.linear >= 0):
             return ""
         # A cell that the footprint only grazes says nothing about what it drives on.
         corners = robot.corners(CELL) @ (1, 1j)
         leading = corners[[0, 3]] if command.linear >= 0 else corners[[1, 2]]
         edge = leading[0] + (leading[1] - leading[0]) * _ALONG_THE_EDGE
         swept = centres + turns * np.concatenate([edge, corners])
-        if self._is_free(swept[..., None].view(float)).all():
+        if self._ground.is_free(self._ahead.pose.to_world(swept[..., None].view(float))).all():
             return ""
         return UNSEEN if command.linear >= 0 else UNSEEN_BEHIND
