@@ -11,12 +11,13 @@ from povnav_planner.mapping.fan import Fan, range_error, weight
 from povnav_planner.mapping.grid import CELL, SIDE, Grid, shift_in_place
 from povnav_planner.mapping.observation import MAX_RANGE
 from povnav_planner.mapping.terrain import PITCH_ERROR, Terrain
-from povnav_planner.povnav.horizon import Horizon
+from povnav_planner.povnav.horizon import SAME_THING, Horizon
 
 # Log-odds, in units of one sighting of an obstacle from close by, a tenth of a second long.
 FREE_SIGHTING = -0.5
 MOST_FREE, MOST_SUSPECT, MOST_BLOCKED = -1.5, 2.0, 16.0
 SURE = 3.0  # enough to make a detour for
+SPECK_HANDICAP = -1.4  # so that a speck must be seen again on unseen ground too
 NOD = 0.05  # radians by which a camera may pitch from one frame to the next
 HIDDEN_DEPTH = 0.7  # until its far side is seen, an obstacle is as deep as it is wide, up to this
 NEWCOMER_TIME = 2.0  # seconds for which one who has left the image may be just beside it
@@ -66,6 +67,7 @@ class EvidenceMap:
         self._pose = pose
         self.blind_spots = np.empty((0, 2))  # wherever a newcomer below the image may stand
         self._newcomer_at = -math.inf
+        self.intruders = np.zeros(0, bool)  # the last view's rays to wide things on free ground
         steps = np.arange(-self._turning_room, self._turning_room, CELL / 1.5)
         points = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
         self._footprint = points[robot.distance(*points.T) < -CELL / 2]
@@ -94,14 +96,18 @@ class EvidenceMap:
 
         feet = self.grid.cells(pose.to_world(horizon.ends))
         before, height = self.odds[feet], horizon.scan.camera_height
+        sighting = weight(horizon.far, height)
+        on_free_ground = horizon.blocked & (before < MOST_FREE * sighting / 3)
+        self.intruders = newcomer | (horizon.widths(on_free_ground) > SAME_THING)
         free_to, nearest, farthest = _bounds(horizon, terrain)
         fan = Fan(self.grid, horizon.scan, pose, np.maximum(farthest, free_to))
         self._clear(fan, fan.between(horizon.near, free_to), frames, cost)
         self._suspect(fan, fan.between(nearest, farthest), horizon, newcomer, frames)
         # From `before`, since rays that pass a thin stake cross its cell too.
-        seen = horizon.blocked & ~newcomer & (~horizon.speck | (before > 0))
+        seen = horizon.blocked & ~newcomer
+        before += (before == 0) * horizon.speck * sighting * SPECK_HANDICAP
         ceiling = np.maximum(MOST_BLOCKED * weight(horizon.far, height, terrain.fall), 1.0)
-        after = _raised(before, frames * weight(horizon.far, height), ceiling)
+        after = _raised(before, frames * sighting / (1 + horizon.speck), ceiling)
         self.odds[feet[0][seen], feet[1][seen]] = after[seen]
         self._trust(self.grid.cells(pose.to_world(self._footprint)))
 
@@ -129,8 +135,7 @@ class EvidenceMap:
         # Whatever is that close is left to the guard, so that a guess cannot hem the robot in.
         x, y = self.grid.origin(fan.window) - self._pose[:2]
         share *= np.hypot(x + CELL * cells[1], y + CELL * cells[0]) > self._turning_room
-        # A speck must be seen again on unseen ground too.
-        known += (known == 0) * fan.spread(horizon.speck, cells) * share * (MOST_FREE * 0.9)
+        known += (known == 0) * fan.spread(horizon.speck, cells) * share * SPECK_HANDICAP
         odds[cells] = _raised(known, -FREE_SIGHTING * frames * share, MOST_SUSPECT * share)
 
     def _newcomers(self, horizon: Horizon, pose: Pose) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Where the segmenter has lately seen people."""
+"""Where people have lately been seen."""
 
 import math
 
@@ -30,15 +30,19 @@ class People:
         """Whether someone nearby is walking towards the robot's lane, or through it."""
         return self._now < self._approached_at + STRIDE_TIME
 
-    def observe(self, horizon: Horizon, pose: Pose, stamp: float, half_lane: float) -> None:
+    def observe(
+        self, horizon: Horizon, rays: np.ndarray, pose: Pose, stamp: float, half_lane: float
+    ) -> None:
+        """`rays` may end on someone. Only those whom the segmenter marks are given way to."""
         self._now = stamp
         if len(self.points):
-            rays, ranges, shown = horizon.locate(pose.to_body(self.points))
-            gone = shown & (ranges < horizon.far[rays] - SAME_THING)
+            theirs, ranges, shown = horizon.locate(pose.to_body(self.points))
+            gone = shown & (ranges < horizon.far[theirs] - SAME_THING)
             kept = ~gone & (self._stamps > stamp - LINGERS)
             self.points, self._stamps = self.points[kept], self._stamps[kept]
-        rays = horizon.person
-        if not rays.any() or not (rays := horizon.widths(rays) > SAME_THING / 2).any():
+        if rays.any():
+            rays = (horizon.widths(rays) > SAME_THING / 2) | (rays & horizon.too_close)
+        if not rays.any():
             self._place = None
             return
         seen = horizon.ends[rays]
@@ -46,6 +50,9 @@ class People:
         others = cdist(self.points, outline).min(axis=1) > 2 * SAME_THING
         self.points = np.vstack([self.points[others], outline])
         self._stamps = np.append(self._stamps[others], np.full(len(outline), stamp))
+        if not horizon.person.any():
+            self._walked_at = stamp
+            return
         nearest = horizon.far[rays] < horizon.far[rays].min() + SAME_THING
         self._follow(seen[nearest].mean(axis=0), pose, half_lane)
 

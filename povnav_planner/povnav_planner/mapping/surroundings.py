@@ -78,16 +78,18 @@ class Surroundings:
         return View(frame, camera, self.terrain.without_skyline(horizon, frame.pose))
 
     def remember(self, view: View) -> None:
-        frame, pose = view.frame, view.frame.pose
-        half_lane = self._robot.width / 2 + self._settings.people_margin / 2
-        self.people.observe(view.horizon, pose, frame.stamp, half_lane)
-        if not self._settings.memory:
-            return
-        if self.map is None:
+        frame, pose, horizon = view.frame, view.frame.pose, view.horizon
+        if self.map is None and self._settings.memory:
             self.map = EvidenceMap(self._robot, self._settings, pose, frame.stamp)
             self.map.block(pose.to_world(self._carried))
-        frames = min(frame.period / USUAL_PERIOD, 1.5)  # so that no one frame decides
-        self.map.observe(view.horizon, pose, frame.stamp, frames, self.terrain, frame.cost)
+        if self.map:
+            frames = min(frame.period / USUAL_PERIOD, 1.5)  # so that no one frame decides
+            self.map.observe(horizon, pose, frame.stamp, frames, self.terrain, frame.cost)
+        rays = horizon.person
+        if frame.people is None and self.map and self.terrain.is_flat:
+            rays = self.map.intruders
+        half_lane = self._robot.width / 2 + self._settings.people_margin / 2
+        self.people.observe(horizon, rays, pose, frame.stamp, half_lane)
 
     def ground_cost(self, pose: Pose, points: np.ndarray) -> np.ndarray:
         """Of points in the axes of this pose: 0 on a trail, 1 on ordinary ground."""

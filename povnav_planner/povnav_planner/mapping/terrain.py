@@ -32,6 +32,10 @@ class Terrain:
         """And by how many it may drop, which makes them farther."""
         return max(PITCH_ERROR, self._unevenness)
 
+    @property
+    def is_flat(self) -> bool:
+        return self.rise == self.fall == PITCH_ERROR
+
     def tilt_against_ground(self, tilt: Tilt, pose: Pose, stamp: float) -> Tilt:
         """A raised nose is left out: were it a hill and no bump, obstacles would seem farther."""
         heading = complex(math.cos(pose.yaw), math.sin(pose.yaw))

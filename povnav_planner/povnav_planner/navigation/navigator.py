@@ -115,7 +115,9 @@ class Navigator:
 
     def no_way_on(self, pose: Pose, seconds: float) -> None:
         """The robot is as near to the target as is safe."""
-        self._looked += seconds
+        assert self.target is not None
+        forward, left = pose.to_body(self.target.point)
+        self._looked += seconds * (abs(left) < forward / 2)
         if self._on_hint or self._looked > NO_WAY_PATIENCE:
             self._give_up(np.array(pose[:2]), "no route to the goal")
 

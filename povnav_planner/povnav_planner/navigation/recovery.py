@@ -14,7 +14,7 @@ from povnav_planner.mapping.surroundings import Surroundings, View
 from povnav_planner.povnav.servo import STAND_OFF
 
 STALL_TIME, STALL_TURN = 1.5, 0.3  # so long without driving, or turning so far
-BACKING_DISTANCE = 1.2  # a fifth of it with someone about, who may be behind
+BACKING_DISTANCE = 1.1  # a quarter of it with someone about, who may be behind
 
 
 class Recovery:
@@ -29,7 +29,7 @@ class Recovery:
         """Call on every frame. True once for each stretch of standing."""
         if not self._way and (not self._track or self._gap(pose, self._track[-1]) > CELL):
             self._backed = max(self._backed - pose.distance_to((self._track or [pose])[-1]), 0.0)
-            self._track.append(pose)
+            self._track.extend(self._steps_to(pose))
         stalled = standing and stamp - self._still_since > STALL_TIME
         moving = not standing or abs(wrap(pose.yaw - self._yaw)) > STALL_TURN
         if stalled or moving or stamp < self._still_since:
@@ -49,7 +49,7 @@ class Recovery:
         sight = view.camera.x + float(np.median(view.horizon.near)) + STAND_OFF
         around.map.confirm(pose, self._radius + STAND_OFF)
 
-        allowed = BACKING_DISTANCE / (5 if around.people.about else 1) - self._backed
+        allowed = BACKING_DISTANCE / (4 if around.people.about else 1) - self._backed
         track = takewhile(lambda one: one.distance_to(pose) <= allowed, reversed(self._track))
         ahead = np.arange(0, clamp(proximity - STAND_OFF, CELL, self._robot.length), CELL)
         back, on = [pose, *track], [pose.advanced(Velocity(1, 0), metres) for metres in ahead]
@@ -75,6 +75,12 @@ class Recovery:
         speed = min(self._settings.creep_speed, robot.max_speed, robot.max_turn_rate * self._radius)
         share = speed / max(abs(forward), abs(turn) * self._radius)
         return Velocity(float(forward * share), float(turn * share))
+
+    def _steps_to(self, pose: Pose) -> list[Pose]:
+        """At speed, frames are farther apart than the places that are worth backing to."""
+        last = self._track[-1] if self._track else pose
+        count = int(clamp(pose.distance_to(last) / CELL + 1, 1, 4))
+        return [pose.advanced(Velocity(-1, 0), CELL * step) for step in reversed(range(count))]
 
     def _has_reached(self, pose: Pose, place: Pose) -> bool:
         """Sideways errors are left, since the robot cannot mend them."""

@@ -67,6 +67,7 @@ def horizon_goal(
     hindrance += (
         _lost_progress(rays, people, half_width + settings.people_margin - COMFORT / 2, reach) / 2
     )
+    hindrance += _towards_unseen_people(bearings, people, robot)
     hindrance *= min(metres_left / (LOOKAHEAD / 2), 1) ** 2  # a late swerve only circles the goal
     cost = np.zeros(len(rays))
     if ground_cost:
@@ -74,6 +75,14 @@ def horizon_goal(
     front = pareto_front(deviation, hindrance, cost)
     best = front[(deviation + PROGRESS_WORTH * hindrance + TRAIL_WORTH * cost)[front].argmin()]
     return HorizonGoal(float(bearings[best]), free_distance(bearings[best], obstacles, half_width))
+
+
+def _towards_unseen_people(bearings: np.ndarray, people: np.ndarray, robot: Robot) -> np.ndarray:
+    """Someone who is being passed may have walked up to the flank, where no camera looks."""
+    forward, left = people.T
+    beside = (np.abs(left) > forward / 2) & (forward > -2 * robot.length)
+    sides = np.unique(np.sign(left[beside & (np.abs(left) < LOOKAHEAD / 2)]))
+    return np.maximum(np.outer(sides, bearings), 0).sum(axis=0)
 
 
 def _lost_progress(

@@ -85,7 +85,7 @@ def find_horizon(
         # A person fills the ray behind their feet, which stray pixels do not.
         depth = np.count_nonzero((scan.sample(people) > 0) & blots, axis=1) * RANGE_STEP
         person = depth > np.minimum(SAME_THING, (RANGES[scan.last] - far) / 2)
-    return Horizon(scan, far, blocked, person & blocked, speck)
+    return Horizon(scan, far, blocked, person & blocked, speck & ~person)
 
 
 def _only_tall_things(blots: np.ndarray, blocked: np.ndarray, end: np.ndarray, scan: Scan) -> bool:

@@ -43,7 +43,11 @@ class Steering:
         limit = servo.speed_limit(
             metres_left, obstacles, people, frame.period, robot, self._settings
         )
-        wanted = servo.servo(proximity, goal.bearing, limit, robot, wary=around.people.about)
+        # A goal that is reached before the obstacle needs no stand-off.
+        free = (
+            math.inf if metres_left - self._settings.goal_tolerance / 2 < proximity else proximity
+        )
+        wanted = servo.servo(free, goal.bearing, limit, robot, wary=around.people.about)
         wanted = self._recovery.wish(pose, robot) or wanted
         if giving_way := around.people.crossing:
             wanted = STOP  # steering round them would turn the camera away from them

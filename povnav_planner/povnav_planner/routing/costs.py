@@ -13,7 +13,7 @@ from povnav_planner.povnav.hog import COMFORT
 STRIDE = 4
 NODE = STRIDE * CELL
 # Ordinary ground costs 1.
-TRAIL_COST, UNSEEN_COST = 0.25, 1.3
+TRAIL_COST, UNSEEN_COST = 0.1, 1.3
 CROWDING_COST = 3.0
 
 
@@ -57,7 +57,9 @@ def cost_grid(
     def crowding(distances: np.ndarray) -> np.ndarray:
         return np.clip((comfortable - distances) / (comfortable - passable), 0, 1) ** 2
 
-    costs = 1 - (1 - TRAIL_COST) / ORDINARY_COST * ground.saving[window][::STRIDE, ::STRIDE]
+    # Blurred, so that the middle of a trail is cheapest.
+    saving = cv2.blur(ground.saving[window][::STRIDE, ::STRIDE], (5, 5))
+    costs = 1 - (1 - TRAIL_COST) / ORDINARY_COST * saving
     costs[odds[::STRIDE, ::STRIDE] == 0] = UNSEEN_COST
     costs += CROWDING_COST * (crowding(clearance) / 3 + crowding(sure_clearance))
     costs[sure_clearance < passable] = np.inf

@@ -11,6 +11,7 @@ from povnav_planner.geometry import Pose, distances_to_segment
 from povnav_planner.mapping.evidence import EvidenceMap
 from povnav_planner.navigation.navigator import Target
 from povnav_planner.routing.costs import NODE, STRIDE, CostGrid, cost_grid
+from povnav_planner.routing.trail import trail_exit
 
 SEARCH_PERIOD = 0.45
 REACH = 10.0  # a farther goal is stood in for by a point this far beyond the nearest approach
@@ -43,9 +44,11 @@ class Router:
         if same and stamp - self._searched_at < SEARCH_PERIOD:
             return
         self._searched_at, self._target = stamp, target
-        here, ahead = np.array(pose[:2]), target.point - target.nearest_approach
-        distance = math.hypot(*ahead)
-        wanted = target.nearest_approach + ahead * min(1, REACH / max(distance, NODE))
+        here, base = np.array(pose[:2]), target.nearest_approach
+        if math.dist(base, target.point) > REACH and math.dist(base, here) < 1:
+            base = trail_exit(ground, here, target.point)
+        distance = math.dist(base, target.point)
+        wanted = base + (target.point - base) * min(1, REACH / max(distance, NODE))
         covered, margin = np.vstack([here, wanted, *([self.route] if same else [])]), MARGIN
         while True:
             window = ground.grid.window(covered, margin, STRIDE)

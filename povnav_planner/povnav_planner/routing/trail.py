@@ -1,13 +1,27 @@
-"""Where a trail goes on, for a robot that has no other goal."""
+"""Where a trail goes on."""
 
 import cv2
 import numpy as np
 
-from povnav_planner.geometry import Pose
+from povnav_planner.geometry import Pose, directions
 from povnav_planner.mapping.evidence import ORDINARY_COST, EvidenceMap
-from povnav_planner.routing.costs import NODE, STRIDE, CostGrid
+from povnav_planner.routing.costs import NODE, STRIDE, TRAIL_COST, CostGrid
 
 TRAIL_REACH = 3.0
+_STEP = 0.4
+_LINES = _STEP * np.arange(1, 13)[:, None, None] * directions(np.radians(np.arange(0, 360, 6)))
+
+
+def trail_exit(ground: EvidenceMap, here: np.ndarray, goal: np.ndarray) -> np.ndarray:
+    """How far it pays to keep to the trail in sight before striking out for a distant goal.
+
+    The search's eight directions would see no gain in a trail that runs nearly across its way.
+    """
+    points = here + _LINES
+    costs = TRAIL_COST + (1 - TRAIL_COST) * ground.ground_cost(points)
+    totals = _STEP * np.cumsum(costs, axis=0) + np.hypot(*(points - goal).T).T
+    pays = totals.min() < np.hypot(*(goal - here)) - _STEP / 2
+    return points.reshape(-1, 2)[totals.argmin()] if pays else here
 
 
 def next_on_trail(ground: EvidenceMap, pose: Pose) -> np.ndarray | None:
