@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.dataclasses import dataclass
 from pydantic.fields import FieldInfo
 
@@ -139,7 +139,7 @@ class NodeSettings(Settings):
 
 
 def _flattened(values: Mapping[str, Any]) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in values.items():
         is_section = isinstance(value, dict)
         flat |= {f"{name}.{leaf}": value[leaf] for leaf in value} if is_section else {name: value}
@@ -163,5 +163,5 @@ def limits(name: str) -> tuple[float, ...]:
 def allowed_values(name: str) -> str:
     if ends := limits(name):
         return "a number from {:g} to {:g}".format(*ends)
-    choices = TypeAdapter[Any](PARAMETERS[name].annotation).json_schema().get("enum")
+    choices = get_args(PARAMETERS[name].annotation)
     return " or ".join(choices or ("true", "false"))

@@ -166,7 +166,8 @@ def _waypoints(rng: Generator) -> Mission:
     obstacles = _scatter(rng, {Kind.TREE: 8})
     if rng.random() < 0.5:
         points = np.column_stack([(5, 10, 15), rng.uniform(-3, 3, 3)])
-        obstacles.append(Obstacle(Kind.BUSH, *points[rng.integers(3)], rng.uniform(0.5, 1.5)))
+        x, y = points[rng.integers(3)]
+        obstacles.append(Obstacle(Kind.BUSH, x, y, rng.uniform(0.5, 1.5)))
     else:
         xs = np.arange(0.5, DISTANCE, 0.5)
         points = np.column_stack([xs, rng.uniform(-2, 2) * np.sin(math.tau * xs / DISTANCE)])

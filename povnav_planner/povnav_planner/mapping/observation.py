@@ -33,10 +33,10 @@ class Scan:
     above: np.ndarray  # pixels by elevation and bearing, in which flat ground never shows
 
     def sample(self, image: np.ndarray) -> np.ndarray:
-        return cv2.remap(image, self.pixels, None, cv2.INTER_NEAREST)  # type: ignore[call-overload]
+        return cv2.remap(image, self.pixels, None, cv2.INTER_NEAREST)
 
     def ground_elevation(self, navigability: np.ndarray) -> tuple[float, bool]:
-        """How far above the robot's plane ground shows, and whether it may go on above the image."""
+        """How far above the robot's plane ground shows, and whether it reaches the image's top."""
         shown = (self.above >= 0).all(axis=2)
         ground = shown & (navigability[self.above[..., 1], self.above[..., 0]] == 255)
         rows, rows_shown = (np.count_nonzero(one.mean(axis=1) > 1 / 4) for one in (ground, shown))

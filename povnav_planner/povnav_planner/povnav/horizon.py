@@ -44,7 +44,7 @@ class Horizon:
 
     @cached_property
     def stands_out(self) -> np.ndarray:
-        """Rays that end on something well in front of its surroundings, so neither sky nor verge."""
+        """Rays that end on something well in front of its surroundings: no sky, and no verge."""
         ranges = np.where(self.too_close, 0, self.far)
         behind = cv2.morphologyEx(ranges[None], cv2.MORPH_CLOSE, _ACROSS_A_TRUNK)[0]
         return self.blocked & (self.far < behind - SAME_THING)
@@ -107,4 +107,4 @@ def _blot_sizes(blots: np.ndarray, scan: Scan) -> tuple[np.ndarray, np.ndarray, 
     surrounded = (sides >= 0) & (sides < len(blots))
     surrounded &= first + depth <= scan.last.take(sides, mode="clip")
     sizes = np.where(first + depth < len(RANGES), np.maximum(width, height), np.inf)
-    return labels, sizes, surrounded.all(axis=0)
+    return labels, sizes, surrounded[0] & surrounded[1]

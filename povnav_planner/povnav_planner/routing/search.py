@@ -110,7 +110,7 @@ class Router:
                 nearest = np.where(np.isinf(totals), np.inf, misses).argmin()
                 from_barrier = np.minimum(np.abs(offsets - offsets.flat[nearest]) + 1 / 2, misses)
                 scores = totals / HINT_WORTH + np.abs(from_barrier - VANTAGE_DISTANCE)
-            node = np.unravel_index(scores.argmin(), scores.shape)  # type: ignore[assignment]
+            node = np.unravel_index(scores.argmin(), scores.shape)
         self.route = grid.origin + NODE * np.array(search.traceback(node))[:, ::-1]
         self.gets_there = math.dist(self.route[-1], wanted) < NODE or bool(node == end)
         if self.gets_there:

@@ -58,7 +58,7 @@ class Examination:
         return dict(ours.get_subscriber_names_and_types_by_node(*name))
 
     def planner_input(self, kind: str) -> str:
-        """The topic on which the planner takes this type, lesser locks aside. Empty if it is not running."""
+        """Where the planner takes this type, lesser locks aside. Empty if it is not running."""
         taken = self.endpoints("povnav", published=False)
         fitting = [topic for topic, types in taken.items() if kind in types]
         others = (topic for topic in fitting if not topic.endswith(STOPS[1:]))

@@ -37,7 +37,8 @@ def trials(
     """Run seeded missions in the flat simulator or in Gazebo, and draw each failure."""
     if (suite or not (memory and search)) if in_gazebo else (model or distance != MISSION_LENGTH):
         raise InputError(
-            "--model and --distance need --gazebo, which --suite, --no-memory and --no-search forbid"
+            "--model and --distance need --gazebo, "
+            "which --suite, --no-memory and --no-search forbid"
         )
     chosen = range(first_seed, first_seed + seeds)
     if in_gazebo:
