@@ -199,6 +199,18 @@ def test_the_robot_waits_for_someone_crossing_and_does_not_turn_after_them():
     assert max(abs(pose.y) for pose in simulation.track) < 0.5
 
 
+@pytest.mark.parametrize(("pause", "goes_round"), [(4, False), (60, True)])
+def test_someone_who_pauses_in_the_lane_is_waited_for_but_not_for_ever(pause, goes_round):
+    simulation = Simulation(Mission(Obstacles(), (10, 0), marks_people=True))
+    for _ in range(300):
+        left = 3.2 - 0.8 * (simulation.time - np.clip(simulation.time - 4, 0, pause))
+        person = Obstacles([Obstacle(Kind.PERSON, 5, left, 0.25)])
+        simulation.mission = replace(simulation.mission, obstacles=person)
+        plan = simulation.step()
+    assert plan.state is State.ARRIVED
+    assert (max(abs(pose.y) for pose in simulation.track) > 0.8) == goes_round
+
+
 @pytest.mark.parametrize("rate", [4, 10, 30])
 def test_a_crossing_is_noticed_at_any_frame_rate(rate):
     planner, renderer, here = Planner(CAMERA, ROBOT), Renderer(CAMERA, ROBOT), Pose(0, 0, 0)

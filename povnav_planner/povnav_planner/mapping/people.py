@@ -11,6 +11,7 @@ from povnav_planner.povnav.horizon import SAME_THING, Horizon
 LINGERS = 5.0  # seconds for which someone out of view is taken to be where they were
 COMPANY_TIME = 15.0  # seconds for which someone who walked may come up beside the robot
 STRIDE_TIME = 0.8  # someone who has not moved on for this long is standing
+PAUSE_TIME = 6.0  # for which one who stops in the lane is waited for, and so kept in view
 GIVE_WAY_RANGE = 3.5
 
 
@@ -18,7 +19,8 @@ class People:
     def __init__(self) -> None:
         self.points = np.empty((0, 2))  # in the odometry frame
         self._stamps = np.empty(0)
-        self._now = self._walked_at = self._approached_at = -math.inf
+        self._now = self._walked_at = self._approached_at = self._near_at = -math.inf
+        self._patience = STRIDE_TIME
         self._place: np.ndarray | None = None
 
     @property
@@ -27,8 +29,8 @@ class People:
 
     @property
     def crossing(self) -> bool:
-        """Whether someone nearby is walking towards the robot's lane, or through it."""
-        return self._now < self._approached_at + STRIDE_TIME
+        """Whether someone nearby is walking towards the robot's lane, or has just paused in it."""
+        return self._now < min(self._approached_at + self._patience, self._near_at + STRIDE_TIME)
 
     def observe(
         self, horizon: Horizon, rays: np.ndarray, pose: Pose, stamp: float, half_lane: float
@@ -59,7 +61,9 @@ class People:
     def _follow(self, person: np.ndarray, pose: Pose, half_lane: float) -> None:
         """A nod or a hill moves someone along the line of sight, but only walking across it."""
         distance = math.hypot(*person)
-        if self._place is None or distance > GIVE_WAY_RANGE:
+        self._near_at = self._now if distance < GIVE_WAY_RANGE else self._near_at
+        self._patience = PAUSE_TIME if abs(person[1]) < half_lane else STRIDE_TIME
+        if self._place is None:
             self._place = pose.to_world(person)
             return
         before = pose.to_body(self._place)
