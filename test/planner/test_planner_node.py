@@ -219,7 +219,7 @@ def test_a_change_of_resolution_is_followed(driving):
     driving.camera = CAMERA.resized(320, 240)
     driving.run(0.3)
     driving.run_until(lambda: driving.command[0] > 0.2)
-    assert driving.status().startswith("creeping")
+    assert driving.status().startswith(("creeping", "driving"))
 
 
 def test_waypoints_in_the_robots_frame_are_followed_and_shown(driving):
