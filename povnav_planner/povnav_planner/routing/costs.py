@@ -14,6 +14,7 @@ STRIDE = 4
 NODE = STRIDE * CELL
 # Ordinary ground costs 1.
 TRAIL_COST, UNSEEN_COST = 0.1, 1.3
+BESIDE = 3.0  # metres from the robot
 CROWDING_COST = 3.0
 
 
@@ -40,7 +41,12 @@ class CostGrid:
 
 
 def cost_grid(
-    ground: EvidenceMap, window: Window, people: np.ndarray, robot: Robot, settings: Settings
+    ground: EvidenceMap,
+    window: Window,
+    here: np.ndarray,
+    people: np.ndarray,
+    robot: Robot,
+    settings: Settings,
 ) -> CostGrid:
     odds = ground.odds[window]
     pooled = cv2.dilate(odds, np.ones((2, 2), np.uint8), anchor=(0, 0))[::2, ::2]
@@ -60,10 +66,15 @@ def cost_grid(
     # Blurred, so that the middle of a trail is cheapest.
     saving = cv2.blur(ground.saving[window][::STRIDE, ::STRIDE], (5, 5))
     costs = 1 - (1 - TRAIL_COST) / ORDINARY_COST * saving
-    costs[odds[::STRIDE, ::STRIDE] == 0] = UNSEEN_COST
+    unseen = odds[::STRIDE, ::STRIDE] == 0
+    costs[unseen] = UNSEEN_COST
     costs += CROWDING_COST * (crowding(clearance) / 3 + crowding(sure_clearance))
     costs[sure_clearance < passable] = np.inf
     grid = CostGrid(ground.grid.origin(window) + CELL / 2, costs, sure_clearance)
+    # Where a trail's hedge leaves the view, it has not ended.
+    on_trail = max(float(saving.max()), 0.0) / ORDINARY_COST
+    if on_trail:
+        costs += CROWDING_COST * on_trail * (unseen & (np.abs(grid.offsets(here)) < BESIDE))
     if len(people):
         taken = np.zeros(pooled.shape, bool)
         rows, columns = grid.nodes(people)

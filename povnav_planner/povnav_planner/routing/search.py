@@ -52,7 +52,7 @@ class Router:
         covered, margin = np.vstack([here, wanted, *([self.route] if same else [])]), MARGIN
         while True:
             window = ground.grid.window(covered, margin, STRIDE)
-            grid = cost_grid(ground, window, people, robot, self._settings)
+            grid = cost_grid(ground, window, here, people, robot, self._settings)
             self._confine(grid, pose, target, robot)
             if margin > 2 * self._settings.detour_limit or not _may_join_outside(
                 grid, here, wanted
