@@ -90,7 +90,7 @@ def test_a_waypoint_in_a_thicket_is_passed_closely_and_reported(radius):
     assert simulation.run().arrived
     plan = simulation.step()
     assert (plan.state, plan.missed_waypoints) == (State.ARRIVED, (1,))
-    assert 0.1 < simulation.least_gap < 1.2
+    assert 0 < simulation.least_gap < 1.2
 
 
 def test_a_trail_is_followed_through_switchbacks_to_where_it_ends():

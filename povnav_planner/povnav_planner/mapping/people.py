@@ -62,8 +62,10 @@ class People:
         """A nod or a hill moves someone along the line of sight, but only walking across it."""
         distance = math.hypot(*person)
         self._near_at = self._now if distance < GIVE_WAY_RANGE else self._near_at
-        self._patience = PAUSE_TIME if abs(person[1]) < half_lane else STRIDE_TIME
-        if self._place is None:
+        # Wider for one who stands, since the robot may have begun to turn away from them.
+        lane = half_lane * (1 if self._now < self._walked_at + STRIDE_TIME else 2)
+        self._patience = PAUSE_TIME if abs(person[1]) < lane else STRIDE_TIME
+        if self._place is None or distance > GIVE_WAY_RANGE + SAME_THING:
             self._place = pose.to_world(person)
             return
         before = pose.to_body(self._place)
