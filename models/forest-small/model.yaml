@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 input_width: 384
 input_height: 256
 classes:
@@ -18,16 +18,23 @@ classes:
   colour: [20, 80, 30]
 - name: sky
   colour: [150, 205, 255]
+- name: person
+  colour: [255, 0, 220]
+- name: water
+  colour: [0, 50, 150]
+- name: unfamiliar
+  colour: [255, 210, 0]
 navigable: [smooth_trail, grass, rough_trail]
-threshold: 0.5
-speck_threshold: 0.05
+threshold: 0.6
+costs: {smooth_trail: 0, rough_trail: 0}
+people: [person]
 unscored: []
 provenance:
-  steps: 1500
+  steps: 5000
   torch: 2.10.0
   recipe:
     network:
-      encoder: mobilenetv3_large_100.ra_in1k
+      encoder: mobilenetv4_conv_small.e2400_r224_in1k
       pretrained: true
       frozen: false
       output_stride: 32
@@ -40,87 +47,104 @@ provenance:
       afr: true
       afr_parts: {cala: true, uhfa: true, detail_uncertainty: true, context_uncertainty: true,
         cala_boundary: true, uhfa_boundary: true}
+      familiarity: null
       input_width: 384
       input_height: 256
       frame: null
-    steps: 1500
-    batch_size: 8
+    steps: 5000
+    batch_size: 16
     optimiser: adamw
-    lr: 0.0002
-    head_lr_factor: 5.0
+    lr: 0.0006
+    head_lr_factor: 4.0
     weight_decay: 0.05
-    warmup_steps: 30
+    warmup_steps: 100
     lr_decay: true
     lr_power: 1.0
-    whole_frame_share: 0.1
+    whole_frame_share: 0.15
     augment: true
     crops: null
-    recoloured_share: 0.25
-    strays: {label: obstacle, share: 0.3}
-    logs: {label: obstacle, share: 0.5}
+    view_size: null
+    distinct_views: null
+    close_up_share: 0.15
+    recoloured_share: 0.1
+    degraded_share: 0.2
+    toppled_share: 0.05
+    pasting:
+      share: 0.6
+      label: obstacle
+      puddle_label: puddle
+      cutouts: [train, cutouts, cutouts, cutouts]
+      textures: [train, train]
     detail_crops: true
     detail_weight: 0.1
     navigability_weight: 2.0
-    class_balance: 0.5
+    class_balance: 0.3
     rare_class_temperature: null
     feature_distance: null
     self_training: null
-    format_version: 1
+    format_version: 2
+    taxonomy: forest
     sources:
-    - {format: auto, root: ycor, split: train, weight: 1.0}
-    target: {path: train, split: null, topic: null, max_frames: 768}
+    - format: auto
+      root: ycor
+      split: train
+      weight: 9.0
+      classes: {}
+      unlabelled: null
+      taught: false
+    - format: auto
+      root: train
+      split: train
+      weight: 2.5
+      classes:
+        ice: [unfamiliar]
+      unlabelled: null
+      taught: true
+    - format: auto
+      root: train
+      split: train
+      weight: 4.0
+      classes:
+        ice: [unfamiliar]
+      unlabelled: null
+      taught: true
+    - format: auto
+      root: train
+      split: train
+      weight: 2.0
+      classes:
+        ice: [unfamiliar]
+      unlabelled: null
+      taught: true
+    - format: rendered
+      root: gazebo
+      split: train
+      weight: 2.5
+      classes: {}
+      unlabelled: null
+      taught: false
+    target: {path: null, split: null, topic: null, max_frames: 2000}
     labelled_target: null
-    teacher:
-      network:
-        encoder: dinov2-small
-        pretrained: true
-        frozen: true
-        output_stride: 32
-        head: light
-        head_width: 64
-        gdaar_parts: {spatial: true, channel: true, regulator: true}
-        hrda: true
-        attention_width: 16
-        sliding_detail: false
-        afr: true
-        afr_parts: {cala: true, uhfa: true, detail_uncertainty: true, context_uncertainty: true,
-          cala_boundary: true, uhfa_boundary: true}
-        input_width: 448
-        input_height: 256
-        frame: null
-      steps: 500
-      batch_size: 4
-      optimiser: adamw
-      lr: 0.0008
-      head_lr_factor: 5.0
-      weight_decay: 0.05
-      warmup_steps: 20
-      lr_decay: true
-      lr_power: 1.0
-      whole_frame_share: 0.0
-      augment: false
-      crops: null
-      recoloured_share: 0.0
-      strays: {label: obstacle, share: 0.7}
-      logs: null
-      detail_crops: false
-      detail_weight: 0.1
-      navigability_weight: 1.0
-      class_balance: 0.5
-      rare_class_temperature: null
-      feature_distance: null
-      self_training: null
-    teacher_run: forest-small
-    start_from: forest-small
-    distilled_share: 0.375
-    teacher_threshold: 0.7
-    consensus: {groups: 256, input_width: 640, input_height: 448}
+    teacher: null
+    teacher_run: forest-large
+    start_from: null
+    distilled_share: 0.5
+    teacher_threshold: 0.5
     encoder_weights: null
     precision: auto
-    threshold: 0.5
-    speck_threshold: 0.05
+    threshold: 0.6
     unscored: []
-    checkpoint_every: 100
+    workers: 1
+    checkpoint_every: 500
     seed: 0
 scores:
-  ycor/val: {miou: 54.49, navigable_iou: 87.59, false_navigable: 5.06}
+  hazards: {navigable_iou: 87.59, false_navigable: 7.27, ground_kept: 93.08, frames: 199.0,
+    doubted: 11.0, clear_lanes: 15.0, false_stops: 0.0}
+  hazards hazards: {person: 29.0, animal: 79.0, object: 66.0, open_water: 33.0, puddle: 19.0,
+    rock_or_log: 3.0}
+  hazards hazards_missed: {person: 0.0, animal: 10.0, object: 3.0, open_water: 4.0,
+    puddle: 12.0, rock_or_log: 0.0}
+  ycor/val: {miou: 49.22, navigable_iou: 86.45, false_navigable: 4.36, ground_kept: 90.9,
+    frames: 219.0, doubted: 0.0, clear_lanes: 160.0, false_stops: 8.0}
+  ycor/val hazards: {puddle: 20.0, obstacle: 39.0, low_vegetation: 107.0, high_vegetation: 249.0}
+  ycor/val hazards_missed: {puddle: 13.0, obstacle: 6.0, low_vegetation: 36.0, high_vegetation: 15.0}

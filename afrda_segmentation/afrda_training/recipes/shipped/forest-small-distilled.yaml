@@ -24,4 +24,5 @@ warmup_steps: 100
 detail_crops: true
 whole_frame_share: 0.15
 degraded_share: 0.2
+threshold: 0.6
 precision: auto
