@@ -6,6 +6,7 @@
   <maintainer email="maintainers@example.org">The project's maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>povnav_planner</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>

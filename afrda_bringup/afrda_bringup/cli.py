@@ -13,6 +13,7 @@ from afrda_segmentation.console import ModelOption, new_app, run_app
 from afrda_segmentation.files import require_unused
 from afrda_segmentation.segment_files import segment
 from afrda_simulation.scenery.looks import TRAINING_LOOKS, Look
+from afrda_training.checking.command import check
 from afrda_training.commands import export, train
 from afrda_training.labelling.command import label
 from afrda_training.published.command import import_checkpoint
@@ -23,7 +24,7 @@ NamespaceOption = Annotated[
 ]
 
 app = new_app("Drive a Husky through a forest with one camera.")
-for command in (segment, replay, label, train, evaluate, export, trials, bench):
+for command in (segment, replay, label, train, check, evaluate, export, trials, bench):
     app.command()(command)
 app.command("import")(import_checkpoint)
 
@@ -87,7 +88,7 @@ def render(
     forests: Annotated[int, Option(min=1, help="How many forests.")] = 24,
     frames: Annotated[int, Option(min=1, help="Frames per forest.")] = 40,
     look: Annotated[
-        list[Look] | None, Option(help="Repeat to take turns. Default: all but winter.")
+        list[Look] | None, Option(help="Repeat to take turns. Default: summer, autumn and dusk.")
     ] = None,
 ) -> None:
     """Render labelled Gazebo frames for training, in YCOR's layout."""

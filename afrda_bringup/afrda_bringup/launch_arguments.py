@@ -10,6 +10,7 @@ ARGUMENTS = {
     "namespace": ("", "The robot's namespace. Default: a200_0000, or husky_sim in Gazebo"),
     "params": ("", "A parameter file. It holds the camera's mount"),
     "model": ("", "A model folder. Default: the shipped one"),
+    "unchecked_model": ("", "The model's folder again, to drive though it passed no safety check"),
     "backend": ("", "auto (the default), tensorrt or onnxruntime"),
     "platform": ("", "a200 or a300. Default: a300 if the namespace begins so, or else a200"),
     "image": (IMAGE_TOPIC, "The camera's topic, raw or compressed"),
@@ -23,5 +24,5 @@ ARGUMENTS = {
     "rviz": ("false", "true starts RViz"),
     "sim": ("false", "true starts Gazebo in place of a real robot"),
     "seed": ("0", "The simulated forest"),
-    "look": ("summer", "The simulated forest's look: summer, autumn, dusk or winter"),
+    "look": ("summer", "The simulated forest's look: summer, autumn, dusk, winter or snow"),
 }

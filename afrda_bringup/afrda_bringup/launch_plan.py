@@ -7,6 +7,7 @@ import difflib
 import importlib.util
 import json
 import re
+import shlex
 import sys
 from collections.abc import Collection, Mapping
 from datetime import datetime
@@ -15,9 +16,9 @@ from typing import Any
 
 from afrda_bringup import stack
 from afrda_bringup.launch_arguments import ARGUMENTS
-from afrda_bringup.parameter_file import read_parameters, without_clock
 from afrda_segmentation import InputError, backends
-from afrda_segmentation.model_folder import SHIPPED_MODEL, read_manifest
+from afrda_segmentation.model_folder import SHIPPED_MODEL, Manifest, read_manifest
+from afrda_segmentation.parameter_file import read_parameters, without_clock
 from afrda_simulation.forest import generate_forest
 from afrda_simulation.gazebo.server import private_network, server_command
 from afrda_simulation.scenery.looks import Look
@@ -96,6 +97,21 @@ class _Arguments:
         return bag
 
 
+def _require_checked(folder: Path, manifest: Manifest, excused: Path | None) -> None:
+    check, name = manifest.check, shlex.quote(str(folder))
+    if (check and check.passed) or (excused and excused.resolve() == folder.resolve()):
+        return
+    state = (
+        f"failed its safety check. {' '.join(check.faults)}"
+        if check
+        else "has had no safety check."
+    )
+    raise InputError(
+        f"{folder} {state} Run: afrda check {name} --target MY_DRIVE\n"
+        f"To drive with it regardless, add unchecked_model:={name}"
+    )
+
+
 def _parameters(arguments: _Arguments, namespace: str) -> dict[str, dict[str, Any]]:
     file, model = arguments.path("params"), arguments.path("model")
     parameters = read_parameters(file, namespace) if file else {}
@@ -114,7 +130,9 @@ def _parameters(arguments: _Arguments, namespace: str) -> dict[str, dict[str, An
     if namespace.startswith("a300"):
         parameters.setdefault("povnav", {}).setdefault("platform", "a300")
     seeing = parameters.get("segmentation", {})
-    manifest = read_manifest(Path(seeing.get("model") or SHIPPED_MODEL))
+    manifest = read_manifest(folder := Path(seeing.get("model") or SHIPPED_MODEL))
+    if not (arguments.flag("sim") or parameters.get("povnav", {}).get("dry_run")):
+        _require_checked(folder, manifest, arguments.path("unchecked_model"))
     try:
         NodeSettings.from_parameters(without_clock(parameters.get("povnav", {})))
         if "navigable" in seeing:

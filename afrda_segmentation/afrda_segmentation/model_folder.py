@@ -35,6 +35,16 @@ class SemanticClass(Settings):
     colour: tuple[Byte, Byte, Byte]
 
 
+class SafetyCheck(Settings):
+    """How the model fared on hazards pasted into a drive, beside the model named in `against`."""
+
+    passed: bool
+    against: str
+    hazards: int
+    missed: int
+    faults: list[str] = Field(default_factory=list)
+
+
 class Manifest(Settings):
     format_version: Literal[2] = 2
     input_width: int = Field(gt=0)
@@ -45,6 +55,7 @@ class Manifest(Settings):
     costs: dict[str, Cost] = Field(default_factory=dict)  # DEFAULT_COST for a class left out
     people: list[str] = Field(default_factory=list)
     unscored: list[str] = Field(default_factory=list)  # classes that mIoU leaves out
+    check: SafetyCheck | None = None
     provenance: dict[str, JsonValue] = Field(default_factory=dict)
     scores: dict[str, dict[str, float]] = Field(default_factory=dict)
 
@@ -111,7 +122,10 @@ def read_manifest(folder: Path) -> Manifest:
             f"{folder} is not a model folder: it lacks {', '.join(missing)}. "
             "'afrda export' makes one from a training run."
         )
-    path = folder / MANIFEST_FILE
+    return read_manifest_file(folder / MANIFEST_FILE)
+
+
+def read_manifest_file(path: Path) -> Manifest:
     values = read_yaml(path)
     if isinstance(values, dict) and values.get("format_version", 1) == 1:
         values = migrated(values, ["speck_threshold"], 2, path)

@@ -14,8 +14,13 @@ from afrda_training.packed import is_packed
 from afrda_training.recipe import read_recipe
 from afrda_training.report.verdict import Verdict
 
-DEFAULT_RECIPE = Path("cpu")
+ADAPTING, FROM_NOTHING = Path("adapt"), Path("cpu")
 TextOption = str | None
+TopicOption = Annotated[TextOption, Option(help="The bag's image topic, if it has several.")]
+OdomOption = Annotated[TextOption, Option(help="The bag's odometry topic, if it has several.")]
+ParamsOption = Annotated[
+    Path | None, Option(help="The robot's parameter file, if the bag does not hold the mount.")
+]
 EncoderWeightsOption = Annotated[Path | None, Option(help="A folder to use instead of the hub.")]
 
 
@@ -33,15 +38,25 @@ def _absolute(path: Path | None) -> str | None:
     return str(path.expanduser().absolute()) if path else None
 
 
+def _default_recipe(overrides: dict[str, object]) -> Path:
+    """A source with a teacher of the user's own choosing has no use for the shipped models."""
+    keys = {key.partition(".")[0] for key in overrides}
+    own_teacher = "sources" in keys and keys & {"teacher", "teacher_run"}
+    return ADAPTING if "target.path" in overrides and not own_teacher else FROM_NOTHING
+
+
 def train(
     recipe: Annotated[
-        Path | None, Argument(help="A YAML recipe, or a shipped one's name. Default: cpu.")
+        Path | None,
+        Argument(help="A YAML recipe or a shipped one. Default: adapt, or cpu with no target."),
     ] = None,
     source: Annotated[Path | None, Option(help="Labelled frames: see docs/datasets.md.")] = None,
     source_split: Annotated[TextOption, Option(help="Default: train.")] = None,
     target: Annotated[Path | None, Option(help="Your forest: images, a video or a bag.")] = None,
     target_split: Annotated[TextOption, Option(help="If the target is a dataset.")] = None,
-    topic: Annotated[TextOption, Option(help="The bag's image topic, if it has several.")] = None,
+    topic: TopicOption = None,
+    odom: OdomOption = None,
+    params: ParamsOption = None,
     labelled: Annotated[
         Path | None, Option(help="A few labelled target frames, to score by.")
     ] = None,
@@ -49,6 +64,9 @@ def train(
     teacher: Annotated[
         Path | None, Option(help="An earlier run or a model folder, to teach.")
     ] = None,
+    small_only: Annotated[
+        bool, Option("--small-only", help="Leave out the large model, which is for a GPU.")
+    ] = False,
     encoder_weights: EncoderWeightsOption = None,
     changes: Annotated[
         list[str] | None, Option("--set", help="KEY=VALUE, to change the recipe.")
@@ -59,7 +77,7 @@ def train(
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Continue an interrupted run.")] = False,
 ) -> None:
-    """Train an AFRDA network, adapt it to the target, and export it with a report."""
+    """Adapt the shipped models to a drive, or train by a recipe, and check the result."""
     if (source_split and not source) or (labelled_split and not labelled):
         raise InputError("--source-split needs --source, and --labelled-split needs --labelled")
     given = {
@@ -67,13 +85,19 @@ def train(
         "target.path": _absolute(target),
         "target.split": target_split,
         "target.topic": topic,
+        "target.odom": odom,
+        "target.params": _absolute(params),
         "labelled_target": labelled
         and {"root": _absolute(labelled), "split": labelled_split or "val"},
         "teacher_run": _absolute(teacher),
         "encoder_weights": _absolute(encoder_weights),
     }
     overrides = {key: value for key, value in given.items() if value} | _assignments(changes or [])
-    run = out or Path("runs") / (recipe or DEFAULT_RECIPE).stem
+    overrides |= {"large_model": False} if small_only else {}
+    default = _default_recipe(overrides)
+    run = out or Path("runs") / (recipe or default).stem
+    if resume and not (out or recipe or run.exists()):
+        run = run.with_name((FROM_NOTHING if default == ADAPTING else ADAPTING).name)
     if teacher and any(key.startswith("teacher.") for key in overrides):
         raise InputError("--teacher reuses a finished teacher, which --set cannot change")
     if resume:
@@ -84,15 +108,26 @@ def train(
             run_folder.Conditions.of_run(run),
         )
         data_root = data_root or (conditions.data_root if conditions else None)
-    settings = read_recipe(recipe or DEFAULT_RECIPE, overrides)
+    settings = read_recipe(recipe or default, overrides)
     run_folder.check_is_usable(run, settings, resume)
     from afrda_training.pipeline import Pipeline
 
     if verdict := Pipeline(settings, run, data_root or Path()).complete(resume):
-        print(f"{verdict.validation}\nReport: {run / run_folder.REPORT / 'index.html'}")
-        if verdict.collapses:
-            raise InputError(" ".join([*verdict.collapses, "The run hands over no model."]))
-        print(f"Model: {run / run_folder.MODEL}")
+        _announce(verdict, run)
+
+
+def _announce(verdict: Verdict, run: Path) -> None:
+    print(f"{verdict.validation}\nReport: {run / run_folder.REPORT / 'index.html'}")
+    withheld = []
+    for title, name in (("Model", run_folder.MODEL), ("Large model", run_folder.LARGE_MODEL)):
+        if faults := verdict.faults(name):
+            withheld += [*faults, f"The run hands over no {title.lower()}."]
+        elif (run / name).exists():
+            print(f"{title}: {run / name}")
+    if withheld:
+        raise InputError(" ".join(withheld))
+    if not verdict.checks:
+        print(f"Before it drives: afrda check {run / run_folder.MODEL} --target MY_DRIVE")
 
 
 def export(
@@ -127,10 +162,10 @@ def export(
         complete(source, out, encoder_weights, replace=installing)
         print(f"Wrote {out}, which passes its self-check.")
         return
-    judged = (source / run_folder.REPORT).exists() and not despite_collapse
-    if judged and (collapses := Verdict.of_run(source).collapses):
+    verdict = Verdict.of_run(source) if (source / run_folder.REPORT).exists() else Verdict([], "")
+    if verdict.faults() and not despite_collapse:
         raise InputError(
-            " ".join([*collapses, "If the report proves it right: --despite-collapse"])
+            " ".join([*verdict.faults(), "If the report proves it right: --despite-collapse"])
         )
     if head_only:
         from afrda_training.packed.pack import pack_run
@@ -142,7 +177,7 @@ def export(
     else:
         from afrda_training.export import export_run
 
-        difference = export_run(source, out)
+        difference = export_run(source, out, verdict.checks.get(run_folder.MODEL))
         print(f"Wrote {out}. Its probabilities are within {difference:.1e} of PyTorch's.")
 
 

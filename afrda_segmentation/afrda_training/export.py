@@ -17,6 +17,7 @@ from afrda_segmentation.backends.cpu import OnnxRuntimeBackend
 from afrda_segmentation.files import new_folder, require_unused
 from afrda_segmentation.images import write_image
 from afrda_training.checkpoint import Checkpoint
+from afrda_training.networks.adapter import keeping_hazards
 from afrda_training.networks.layers import class_probabilities, resize
 
 EXPORT_TOLERANCE = 1e-3
@@ -34,11 +35,17 @@ class Deployed(nn.Module):
 
     def forward(self, rgb: Tensor) -> Tensor:
         images, size = rgb.permute(0, 3, 1, 2).float(), (rgb.shape[1] // 2, rgb.shape[2] // 2)
-        if self.network.familiarity is None:
-            return class_probabilities(resize(self.network.predict(images), size))
-        logits = self.network(images)
+        network = self.network
+        if not (network.familiarity or network.adapter):
+            return class_probabilities(resize(network.predict(images), size))
+        logits = network(images)
         probabilities = class_probabilities(resize(logits.fused, size))
-        return self.network.familiarity(probabilities, logits.deepest_detail, self._classes)
+        if logits.unadapted is not None:
+            earlier = class_probabilities(resize(logits.unadapted, size))
+            probabilities = keeping_hazards(earlier, probabilities, self._classes)
+        if network.familiarity:
+            return network.familiarity(probabilities, logits.deepest_detail, self._classes)
+        return probabilities
 
 
 def write_graph(module: nn.Module, example: Tensor, path: Path, optimise: bool = True) -> None:
@@ -102,12 +109,11 @@ def trained_checkpoint(run: Path) -> Checkpoint:
     return checkpoint
 
 
-def export_run(run: Path, out: Path) -> float:
+def export_run(run: Path, out: Path, check: model_folder.SafetyCheck | None = None) -> float:
     require_unused(out)
     checkpoint = trained_checkpoint(run)
-    return write_model_folder(
-        Deployed(checkpoint), manifest_of(checkpoint), out, weights=checkpoint.network
-    )
+    manifest = manifest_of(checkpoint).model_copy(update={"check": check})
+    return write_model_folder(Deployed(checkpoint), manifest, out, weights=checkpoint.network)
 
 
 def write_model_folder(

@@ -4,26 +4,35 @@ from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-import numpy as np
 from rich.progress import MofNCompleteColumn, Progress
 
 from afrda_segmentation import InputError
-from afrda_segmentation.images import read_rgb
+from afrda_segmentation.files import new_folder
 from afrda_segmentation.model_folder import UNFAMILIAR
 from afrda_training import run_folder
 from afrda_training.adaptation import distillation
+from afrda_training.adaptation.distillation import PupilFrame
 from afrda_training.adaptation.feature_distance import anchored_ids
 from afrda_training.checkpoint import CHECKPOINT_FILE, Checkpoint
-from afrda_training.datasets import target
-from afrda_training.datasets.labelled import IGNORED, ClassSet, LabelledFrames
+from afrda_training.datasets.labelled import ClassSet, LabelledFrames
 from afrda_training.datasets.pasting import Paster
 from afrda_training.datasets.sources import CheckedSource, open_source, translated_frames
-from afrda_training.earlier_runs import StartingPoint, Teacher, open_teacher
+from afrda_training.drive.driven_ground import with_driven_ground
+from afrda_training.drive.stored import StoredDrive
+from afrda_training.earlier_runs import (
+    StartingPoint,
+    Teacher,
+    checkpoint_of,
+    located,
+    open_teacher,
+)
 from afrda_training.hardware import start_accelerator
 from afrda_training.networks.afrda import Afrda
 from afrda_training.networks.encoders import build_encoder
+from afrda_training.packed import is_packed
+from afrda_training.predictor import Predictor
 from afrda_training.recipe import Recipe
-from afrda_training.report.handover import hand_over
+from afrda_training.report.handover import Handover
 from afrda_training.report.verdict import Verdict
 from afrda_training.taxonomy import FOREST, Taxonomy
 from afrda_training.trainer import Trainer
@@ -70,31 +79,42 @@ class Pipeline:
         )
         with run_folder.claimed(run, recipe, conditions, resume) if self._leads else nullcontext():
             self._check_stages()
-            frames, sources = self._target_frames(), self._sources
-            if self._teacher:
-                if not recipe.teacher_run:
-                    self._train("teacher", recipe.of_teacher(), sources, frames, self._teacher)
-                sources = self._taught_sources(self._teacher, frames)
+            drive, sources, teacher = self._drive(), self._sources, self._teacher
+            frames = drive.frames
+            if teacher:
+                if recipe.teacher_run:
+                    teacher = self._shown_the_track(teacher, drive)
+                else:
+                    self._train("teacher", recipe.of_teacher(), sources, frames, teacher)
+                sources = self._taught_sources(teacher, drive)
             earlier = self._start.network if self._start else None
             self._train("network", recipe, sources, frames, run, earlier)
-            device = self._accelerator.device
             if self._leads:
-                return hand_over(run, self._teacher, frames, self._labelled, device)
+                return Handover(
+                    run,
+                    start=recipe.start_from and located(recipe.start_from, self._data_root),
+                    teacher=teacher,
+                    large=self._teacher if teacher != self._teacher else None,
+                    labelled=self._labelled,
+                    device=self._accelerator.device,
+                ).complete()
         return None
 
     def _given_teacher(self) -> Teacher | None:
         given = self._recipe.teacher_run
-        return Teacher.at(self._data_root / given.expanduser()) if given else None
+        return Teacher.at(located(given, self._data_root)) if given else None
 
     def _starting_point(self) -> StartingPoint | None:
         recipe = self._recipe
         if not recipe.start_from or (self._run / CHECKPOINT_FILE).exists():
             return None
-        return StartingPoint.at(self._data_root / recipe.start_from.expanduser(), recipe.network)
+        return StartingPoint.at(
+            located(recipe.start_from, self._data_root), recipe.network, recipe.seed
+        )
 
     def _classes_of_run(self, opened: list[LabelledFrames], teacher: Teacher | None) -> ClassSet:
         """The sources' own classes if all is in those, or else the forest's."""
-        recipe, own = self._recipe, opened[0].classes
+        recipe, own = self._recipe, opened[0].classes if opened else FOREST
         if (self._run / CHECKPOINT_FILE).exists() and Checkpoint.load(self._run).classes == FOREST:
             return FOREST  # what decided that may be gone by now
         earlier = {one.folder: one.class_names for one in (teacher, self._start) if one}
@@ -120,15 +140,15 @@ class Pipeline:
         for folder, stage in stages.items():
             if stage.feature_distance:
                 anchored_ids(stage.feature_distance, self._classes)
-            needs_class = stage.network.familiarity or stage.toppled_share
+            network = stage.network
+            needs_class = network.familiarity or network.adapter_width or stage.toppled_share
             if needs_class and UNFAMILIAR not in self._classes.names:
                 raise InputError(
-                    f"familiarity and toppled_share need the class '{UNFAMILIAR}': "
+                    f"familiarity, an adapter and toppled_share need the class '{UNFAMILIAR}': "
                     "set taxonomy to forest"
                 )
             self._paster(stage)
             if not (stage.start_from or (folder / CHECKPOINT_FILE).exists()):
-                network = stage.network
                 build_encoder(
                     network.encoder,
                     network.pretrained,
@@ -139,20 +159,35 @@ class Pipeline:
     def _paster(self, stage: Recipe) -> Paster | None:
         return Paster(stage.pasting, self._taxonomy, self._data_root) if stage.pasting else None
 
-    def _target_frames(self) -> list[Path]:
+    def _drive(self) -> StoredDrive:
         recipe, folder = self._recipe, self._run / run_folder.TARGET
         if recipe.target.path and self._leads and not folder.exists():
             side = max(stage.network.frame_size[0] for stage in (recipe, recipe.teacher or recipe))
-            frames = target.target_frames(recipe.target, self._data_root)
-            target.collect(frames, recipe.target.max_frames, side, folder)
+            StoredDrive.write(recipe.target, self._data_root, side, self._run)
         self._accelerator.wait_for_everyone()
         if not (self._run / run_folder.RECIPE_FILE).exists():
             raise InputError(f"{self._run} must be on storage that all the machines share")
-        if kept := sorted(folder.glob("[!.]*.jpg")):
-            self._accelerator.print(f"Adapting to the {len(kept)} frames in {folder}", flush=True)
-        return kept
+        drive = StoredDrive.at(self._run)
+        if drive.frames:
+            said = f"Adapting to the {len(drive.frames)} frames in {folder}\n{drive.summary}"
+            self._accelerator.print(said, flush=True)
+        return drive
 
-    def _taught_sources(self, teacher: Path, frames: Sequence[Path]) -> list[CheckedSource]:
+    def _shown_the_track(self, given: Path, drive: StoredDrive) -> Path:
+        """A teacher that judges by familiarity gets a copy in the run, which knows the track."""
+        own = self._run / run_folder.TEACHER
+        if self._leads and (drive.tracked or is_packed(given)) and not own.exists():
+            large = checkpoint_of(given, self._recipe.encoder_weights)
+            if large and large.recipe.network.familiarity:
+                predictor = Predictor(large, self._accelerator.device, teaching=True)
+                large = with_driven_ground(large, predictor, drive)
+            if large and (large.recipe.network.familiarity or is_packed(given)):
+                with new_folder(own) as folder:
+                    large.save(folder)
+        self._accelerator.wait_for_everyone()
+        return own if own.exists() else given
+
+    def _taught_sources(self, teacher: Path, drive: StoredDrive) -> list[CheckedSource]:
         """The sources, with the teacher's labels for those that ask, and then the target."""
         recipe, sources = self._recipe, list(self._sources)
         for index, source in enumerate(sources):
@@ -162,29 +197,28 @@ class Pipeline:
                     (image, folder / f"{number:06d}.png")
                     for number, (image, _) in enumerate(source.frames.pairs)
                 ]
-                known = map(source.frames.__getitem__, range(len(pairs)))
+                known = (PupilFrame(*source.frames[number]) for number in range(len(pairs)))
                 sources[index] = self._taught(teacher, known, pairs, source.weight)
-        if frames:
+        if frames := drive.frames:
             folder, share = self._run / run_folder.TAUGHT_LABELS, recipe.distilled_share
             pairs = [(frame, folder / f"{frame.stem}.png") for frame in frames]
-            unknown = ((rgb, np.full(rgb.shape[:2], IGNORED)) for rgb in map(read_rgb, frames))
-            weight = sum(source.weight for source in sources) * share / (1 - share)
+            unknown = (PupilFrame(rgb, None, track) for rgb, track in map(drive.read, frames))
+            weight = sum(source.weight for source in sources) * share / (1 - share) or 1.0
             sources.append(self._taught(teacher, unknown, pairs, weight))
         return sources
 
     def _taught(
         self,
         teacher: Path,
-        frames: Iterable[tuple[np.ndarray, np.ndarray]],
+        frames: Iterable[PupilFrame],
         pairs: list[tuple[Path, Path]],
         weight: float,
     ) -> CheckedSource:
-        paths, threshold = [labels for _, labels in pairs], self._recipe.teacher_threshold
+        paths, recipe = [labels for _, labels in pairs], self._recipe
         if self._leads and not paths[0].parent.exists():
             predictor = open_teacher(teacher, self._accelerator.device)
             labels = (
-                distillation.completed(predictor, rgb, known, self._taxonomy, threshold)
-                for rgb, known in frames
+                distillation.completed(predictor, one, self._taxonomy, recipe) for one in frames
             )
             distillation.write_labels(labels, paths)
         self._accelerator.wait_for_everyone()

@@ -32,6 +32,12 @@ class Predictor:
         with torch.autocast(self._device.type, torch.bfloat16, self._bf16):
             return self._deployed(self._input(rgb, size))[0].float().cpu().numpy()
 
+    def probabilities_and_features(self, rgb: np.ndarray) -> tuple[np.ndarray, Tensor]:
+        """With the features that familiarity is judged by, from the same pass."""
+        passes: list[Logits] = []
+        with self._deployed.network.register_forward_hook(lambda *call: passes.append(call[-1])):
+            return self.probabilities(rgb), passes[0].deepest_detail.float().cpu()
+
     def segment(self, rgb: np.ndarray) -> Segmentation:
         return interpret(self.probabilities(rgb), self.manifest, (rgb.shape[1], rgb.shape[0]))
 

@@ -52,6 +52,8 @@ class GdaarParts(Settings):
 class FamiliaritySettings(Settings):
     patches: int = Field(default=4096, ge=1, le=1_000_000)
     threshold: float = Field(default=0.45, gt=0, lt=1)
+    driven_patches: int = Field(default=0, ge=0, le=1_000_000)
+    driven_threshold: float = Field(default=0.65, gt=0, lt=1)
 
 
 class NetworkSettings(Settings):
@@ -68,6 +70,7 @@ class NetworkSettings(Settings):
     afr: bool = True
     afr_parts: AfrParts = AfrParts()
     familiarity: FamiliaritySettings | None = None
+    adapter_width: int | None = Field(default=None, ge=8, le=1024, multiple_of=8)
     input_width: int = Field(default=384, ge=64, le=4096, multiple_of=16)
     input_height: int = Field(default=256, ge=64, le=4096, multiple_of=16)
     frame: tuple[Side, Side] | None = None
@@ -93,6 +96,8 @@ class NetworkSettings(Settings):
             raise ValueError("output_stride is for convolutional encoders")
         if self.familiarity and (self.frame or self.sliding_detail or not self.frozen):
             raise ValueError("familiarity needs a frozen encoder, and no sliding windows")
+        if self.adapter_width and (self.frame or self.sliding_detail or not self.hrda):
+            raise ValueError("an adapter needs hrda, and no sliding windows")
         return self
 
 
@@ -115,6 +120,8 @@ class Target(Settings):
     path: Path | None = None
     split: str | None = None
     topic: str | None = None
+    odom: str | None = None
+    params: Path | None = None
     max_frames: int = Field(default=2000, ge=2, le=1_000_000)
 
 
@@ -184,6 +191,8 @@ class Stage(Settings):
             raise ValueError("feature_distance does nothing for a frozen encoder")
         if self.network.frame and not self.crops:
             raise ValueError("network.frame needs crops, so that training sees the same scale")
+        if self.network.adapter_width and self.detail_crops:
+            raise ValueError("an adapter sees whole frames: set detail_crops to false")
         if self.self_training and self.steps < 2:
             raise ValueError("self_training needs at least 2 steps")
         return self
@@ -202,6 +211,9 @@ class Recipe(Stage):
     start_from: Path | None = None
     distilled_share: float = Field(default=0.5, gt=0, lt=1)
     teacher_threshold: float = Field(default=0.5, gt=0, lt=1)
+    teacher_mirrors: bool = True
+    large_model: bool = True
+    check: bool = True
     encoder_weights: Path | None = None
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     threshold: float = Field(default=0.5, gt=0, lt=1)
@@ -217,8 +229,10 @@ class Recipe(Stage):
 
     @model_validator(mode="after")
     def _data_fits(self) -> Self:
-        if not self.sources:
+        if not (self.sources or (self.teacher_run and self.target.path)):
             raise ValueError("there are no labelled frames: give --source, or list sources")
+        if self.network.adapter_width and not self.start_from:
+            raise ValueError("an adapter needs start_from, the network that it adapts")
         idle_teacher = self.teacher_run and not self.has_pupil_frames
         if not self.target.path and (self.target.split or self.target.topic or idle_teacher):
             raise ValueError("a target's split, topic or teacher is given, but no --target")

@@ -17,7 +17,7 @@ from afrda_training.recipe import Recipe, read_recipe
 
 RECIPE_FILE, CONDITIONS_FILE, VERSIONS_FILE = "recipe.yaml", "conditions.yaml", "versions.json"
 TARGET, TEACHER, TAUGHT_LABELS = "target", "teacher", "teacher_labels"
-MODEL, REPORT = "model", "report"
+TRACKS, MODEL, LARGE_MODEL, REPORT = "tracks", "model", "model-large", "report"
 # These say where files lie, who reads them and how often they are written, and change no weight.
 FREE_TO_CHANGE = {"encoder_weights": True, "workers": True, "checkpoint_every": True}
 

@@ -47,6 +47,16 @@ def test_only_ground_that_resembles_the_bank_stays_navigable():
     torch.testing.assert_close(gated, torch.tensor([[0.75, 0], [0, 0.75], [0.25, 0.25]]))
 
 
+def test_what_closely_matches_driven_ground_is_ground_unless_it_is_a_hazard():
+    familiarity = Familiarity(FamiliaritySettings(patches=1, driven_patches=1), width=2)
+    familiarity.driven[0, 0] = 1
+    features = torch.tensor([[1.0, 1.0, 1.0], [0.1, 0.1, 2.0]]).view(1, 2, 1, 3)
+    probabilities = torch.zeros(1, len(FOREST.names), 1, 3)
+    probabilities[0, [UNFAMILIAR, PERSON, GRASS], 0, [0, 1, 2]] = 1
+    navigable = familiarity(probabilities, features, FOREST)[0, FOREST.navigable_ids].sum(dim=0)
+    torch.testing.assert_close(navigable[0], torch.tensor([1.0, 0, 0]), atol=1e-3, rtol=0)
+
+
 def hiker(column):
     rgb = np.random.default_rng(column).normal(GREEN, 8, (64, 128, 3)).astype(np.uint8)
     labels = np.full((64, 128), IGNORED, np.uint8)

@@ -11,7 +11,7 @@ from afrda_segmentation.errors import InputError, warn
 from afrda_segmentation.folders import in_recorded_order, is_photograph, left_out
 from afrda_segmentation.images import IMAGE_SUFFIXES, find_files, read_rgb
 from afrda_segmentation.recordings.bag_files import PACKED, Bag, is_bag
-from afrda_segmentation.recordings.bag_frames import bag_frames
+from afrda_segmentation.recordings.bag_frames import Listener, bag_frames
 from afrda_segmentation.recordings.videos import VIDEO_SUFFIXES, video_frames
 
 RESULT_FOLDERS = ({"replay.mp4", "commands.csv"}, {"demo.mp4", "result.json"})  # by their files
@@ -67,11 +67,13 @@ def find_recording(path: Path, topic: str | None = None) -> Recording:
     return found
 
 
-def read_recording(path: Path, topic: str | None = None) -> Iterator[np.ndarray]:
+def read_recording(
+    path: Path, topic: str | None = None, listener: Listener | None = None
+) -> Iterator[np.ndarray]:
     """RGB frames: of a folder's bags, then its videos, then its images."""
     bags, videos, images, notes = find_recording(path, topic)
     for note in notes:
         warn(note)
-    recorded = bag_frames(Bag(bags), topic) if bags else ()
+    recorded = bag_frames(Bag(bags), topic, listener or Listener()) if bags else ()
     filmed = (frame.rgb for video in videos for frame in video_frames(video))
     return itertools.chain(recorded, filmed, map(read_rgb, images))

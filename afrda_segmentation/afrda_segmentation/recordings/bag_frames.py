@@ -10,7 +10,7 @@ import numpy as np
 
 from afrda_segmentation.encodings import rgb_of, video_codec
 from afrda_segmentation.errors import InputError, warn
-from afrda_segmentation.recordings.bag_files import Bag
+from afrda_segmentation.recordings.bag_files import Bag, BagMessage
 from afrda_segmentation.recordings.cameras import camera_topic
 from afrda_segmentation.recordings.messages import deserialised
 from afrda_segmentation.recordings.videos import DECODING, upright_rgb
@@ -64,15 +64,29 @@ class FrameDecoder:
                 yield Frame(*self._awaited.pop(picture.pts), partial(upright_rgb, picture))
 
 
-def bag_frames(bag: Bag, wanted: str | None) -> Iterator[np.ndarray]:
+class Listener:
+    """Hears the rest of a bag as its frames are read, so that it is read only once."""
+
+    def on_bag(self, bag: Bag) -> None: ...
+
+    def on_message(self, message: BagMessage) -> None: ...
+
+    def on_frame(self, frame: Frame, rgb: np.ndarray) -> None: ...
+
+
+def bag_frames(bag: Bag, wanted: str | None, listener: Listener) -> Iterator[np.ndarray]:
     topic, decoder = camera_topic(bag, wanted), FrameDecoder()
     sent, read, cause = 0, 0, UNDECODED
-    messages = (message for message in bag.messages() if message.topic == topic)
-    for raw in itertools.chain(messages, [None]):
+    listener.on_bag(bag)
+    for raw in itertools.chain(bag.messages(), [None]):
+        if raw and raw.topic != topic:
+            listener.on_message(raw)
+            continue
         sent += raw is not None
         try:
             for frame in decoder.decode(deserialised(raw), raw.time) if raw else decoder.finish():
-                yield frame.rgb()
+                listener.on_frame(frame, rgb := frame.rgb())
+                yield rgb
                 read += 1
         except InputError as error:
             cause = str(error)

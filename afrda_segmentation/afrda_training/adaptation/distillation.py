@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -10,12 +11,20 @@ import numpy as np
 from afrda_segmentation.console import progress
 from afrda_segmentation.files import new_folder
 from afrda_segmentation.images import write_image
-from afrda_training.datasets.labelled import ClassSet, LabelledFrames, read_mask
+from afrda_training.datasets.labelled import IGNORED, ClassSet, LabelledFrames, read_mask
+from afrda_training.drive.driven_ground import without_hazards
 from afrda_training.predictor import ExportedPredictor, Predictor
-from afrda_training.taxonomy import Taxonomy
+from afrda_training.recipe import Recipe
+from afrda_training.taxonomy import GROUND, Taxonomy
 
 RIM = 0.02  # of the width
 FLOOR = 1e-6  # so that a class that the labels insist on is never impossible
+
+
+class PupilFrame(NamedTuple):
+    rgb: np.ndarray
+    labels: np.ndarray | None = None
+    track: np.ndarray | None = None
 
 
 def taught_labels(
@@ -35,18 +44,20 @@ def _full_size(plane: np.ndarray, size: Sequence[int]) -> np.ndarray:
 
 
 def completed(
-    teacher: Predictor | ExportedPredictor,
-    rgb: np.ndarray,
-    known: np.ndarray,
-    taxonomy: Taxonomy,
-    threshold: float,
+    teacher: Predictor | ExportedPredictor, frame: PupilFrame, taxonomy: Taxonomy, recipe: Recipe
 ) -> np.ndarray:
     """A class for every pixel, chosen by the teacher among those that its label allows."""
-    mirrored = teacher.probabilities(cv2.flip(rgb, 1))[..., ::-1]
-    planes = (teacher.probabilities(rgb) + mirrored) / 2
+    rgb, known, track = frame
+    planes = teacher.probabilities(rgb)
+    if recipe.teacher_mirrors:
+        planes = (planes + teacher.probabilities(cv2.flip(rgb, 1))[..., ::-1]) / 2
+    if known is None:
+        known = np.full(rgb.shape[:2], IGNORED, np.uint8)
+    if track is not None:
+        known[without_hazards(track, planes, taxonomy.classes.names)] = taxonomy.label([GROUND])
     full = np.stack([_full_size(plane, rgb.shape[1::-1]) for plane in planes])
     allowed = (full + FLOOR) * taxonomy.members.T[:, known]
-    return taught_labels(allowed, teacher.manifest.navigable_ids, threshold)
+    return taught_labels(allowed, teacher.manifest.navigable_ids, recipe.teacher_threshold)
 
 
 def write_labels(labels: Iterable[np.ndarray], paths: Sequence[Path]) -> None:

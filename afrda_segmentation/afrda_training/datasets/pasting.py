@@ -75,7 +75,7 @@ class Paster:
         for index, foot in enumerate([*feet[:shadows], *sorted(feet[shadows:])]):  # far ones first
             row, column = divmod(int(foot), width)
             scale = height * (0.4 + 0.6 * row / height)
-            colour = np.array(cv2.mean(rgb[row : row + 4, max(column - 8, 0) : column + 8])[:3])
+            colour = colour_at(rgb, column, row)
             label: int | None
             if index < shadows:
                 label, piece = (
@@ -83,12 +83,12 @@ class Paster:
                     pieces.shadow(scale * pieces.log_uniform(rng, *PUDDLE_SIZES), rng),
                 )
             elif self._puddle is not None and rng.random() < PUDDLE_SHARE:
-                patch = pieces.flat_patch(scale * pieces.log_uniform(rng, *PUDDLE_SIZES), rng)
-                row += len(patch) // 2
-                under, mirrored = _under_and_mirrored(
-                    rgb, spots[0] // width, patch.shape, column, row
+                size = scale * pieces.log_uniform(rng, *PUDDLE_SIZES)
+                label, piece = (
+                    self._puddle,
+                    puddle_at(rgb, spots[0] // width, column, row, size, rng),
                 )
-                label, piece = self._puddle, pieces.puddle(patch, mirrored, under, rng)
+                row += len(piece) // 2
             else:
                 label, piece = self._thing_of(scale * pieces.log_uniform(rng, *SIZES), colour, rng)
                 if rng.random() < 0.5:
@@ -113,6 +113,19 @@ class Paster:
         else:
             label, piece = self._thing, pieces.made_up(size, ground, self._textures, rng)
         return label, piece[:, ::-1] if rng.random() < 0.5 else piece
+
+
+def colour_at(rgb: np.ndarray, column: int, row: int) -> np.ndarray:
+    return np.array(cv2.mean(rgb[row : row + 4, max(column - 8, 0) : column + 8])[:3])
+
+
+def puddle_at(
+    rgb: np.ndarray, shore: int, column: int, row: int, size: float, rng: Generator
+) -> np.ndarray:
+    """A puddle whose middle is to lie on this pixel. `shore` is the ground's highest row."""
+    patch = pieces.flat_patch(size, rng)
+    under, mirrored = _under_and_mirrored(rgb, shore, patch.shape, column, row + len(patch) // 2)
+    return pieces.puddle(patch, mirrored, under, rng)
 
 
 def _under_and_mirrored(

@@ -83,6 +83,34 @@ def _beast(shape: tuple[int, int], rng: Generator) -> np.ndarray:
     return cv2.GaussianBlur(filled, (0, 0), 0.7) / np.float32(255)
 
 
+def _sprawled(shape: tuple[int, int], rng: Generator) -> np.ndarray:
+    """The opacities of a lying person's skin, shirt and trousers."""
+    height, width = shape
+    parts = np.zeros((3, *shape), np.uint8)
+
+    def limb(part: int, start: tuple[float, float], end: tuple[float, float], girth: float) -> None:
+        ends = [(round(across * width), round(down * height)) for across, down in (start, end)]
+        cv2.line(parts[part], ends[0], ends[1], 255, max(round(girth * height), 1), cv2.LINE_AA)
+
+    limb(0, (0.07, 0.55), (0.09, 0.55), 0.45)
+    limb(1, (0.24, 0.6), (0.45, 0.6), 0.7)
+    limb(1, (0.22, 0.4), (rng.uniform(0.1, 0.5), 0.12), 0.2)
+    for knee in rng.uniform((0.2, 0.6), (0.6, 0.8)):
+        limb(2, (0.53, 0.6), (0.74, knee), 0.38)
+        limb(2, (0.74, knee), (0.95, 0.8), 0.28)
+    return parts / np.float32(255)
+
+
+def lying_person(size: float, rng: Generator) -> np.ndarray:
+    shape = max(round(size / 2), 4), max(round(size * 2), 16)
+    parts = _sprawled(shape, rng)
+    skin = rng.uniform(0.35, 1) * np.array([225, 175, 145])
+    clothes = rng.uniform(20, 200, (2, 1)) * rng.uniform(0.5, 1.2, (2, 3))
+    folds = 1 + 0.15 * smooth_noise(rng, shape, (shape[0] / 3, shape[0] / 5))
+    colours = np.vstack([skin, clothes])[parts.argmax(axis=0)] * folds[..., None]
+    return _rgba(colours, parts.max(axis=0))
+
+
 def _surface(
     shape: tuple[int, int], ground: np.ndarray, textures: Sequence[np.ndarray], rng: Generator
 ) -> np.ndarray:
@@ -110,10 +138,10 @@ def _surface(
 
 
 def made_up(
-    size: float, ground: np.ndarray, textures: Sequence[np.ndarray], rng: Generator
+    size: float, ground: np.ndarray, textures: Sequence[np.ndarray], rng: Generator, kind: str = ""
 ) -> np.ndarray:
     """A rock, a log, a stake or an animal, lit from above."""
-    kind = rng.choice(["rock", "log", "stake", "animal"], p=(0.4, 0.25, 0.1, 0.25))
+    kind = kind or rng.choice(["rock", "log", "stake", "animal"], p=(0.4, 0.25, 0.1, 0.25))
     lengths = {"rock": (1, 2), "log": (3, 12), "stake": (5, 25), "animal": (1, 1.8)}
     stretch = math.sqrt(rng.uniform(*lengths[kind]))
     girth = size / stretch * (0.6 if kind == "stake" else 1)

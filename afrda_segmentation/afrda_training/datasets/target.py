@@ -12,6 +12,7 @@ from afrda_segmentation.files import new_folder
 from afrda_segmentation.frame_check import thumbnail
 from afrda_segmentation.images import read_rgb, write_image
 from afrda_segmentation.recordings import read_recording
+from afrda_segmentation.recordings.bag_frames import Listener
 from afrda_training.datasets.sources import READERS, listed_frames
 from afrda_training.recipe import Source, Target
 
@@ -19,7 +20,9 @@ VIEW_CHANGE = 0.2  # of the scene's own contrast
 NOISE = 1.0  # grey levels
 
 
-def target_frames(target: Target, data_root: Path) -> Iterator[np.ndarray]:
+def target_frames(
+    target: Target, data_root: Path, listener: Listener | None = None
+) -> Iterator[np.ndarray]:
     """Of a labelled dataset, only the images are read."""
     assert target.path
     path = data_root / target.path.expanduser()
@@ -27,18 +30,18 @@ def target_frames(target: Target, data_root: Path) -> Iterator[np.ndarray]:
     if target.split or any(reader.is_at(path) for reader in listed):
         frames = listed_frames(Source(root=path, split=target.split or "train"), path)
         return (read_rgb(image) for image, _ in frames.pairs)
-    return read_recording(path, target.topic)
+    return read_recording(path, target.topic, listener)
 
 
-def moving(frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    """Drop each frame that shows what the last one kept did, whatever the exposure does."""
+def moving(frames: Iterable[np.ndarray]) -> Iterator[tuple[int, np.ndarray]]:
+    """Number the frames, and drop each that shows what the last one kept did, at any exposure."""
     kept = None
-    for rgb in frames:
+    for number, rgb in enumerate(frames):
         grey = thumbnail(rgb).astype(np.float32)
         view = (grey - grey.mean()) / (grey.std() + NOISE)
         if kept is None or np.abs(view - kept).mean() > VIEW_CHANGE:
             kept = view
-            yield rgb
+            yield number, rgb
 
 
 def _shrunk(rgb: np.ndarray, side: int) -> np.ndarray:
@@ -48,13 +51,16 @@ def _shrunk(rgb: np.ndarray, side: int) -> np.ndarray:
 
 
 def collect(frames: Iterable[np.ndarray], limit: int, input_side: int, folder: Path) -> None:
-    """Store at most `limit` frames, spread evenly over those in which the view changed."""
+    """Store at most `limit` frames, spread evenly over those in which the view changed.
+
+    Each is named for its number in the recording.
+    """
     with new_folder(folder) as scratch:
         kept: list[Path] = []
         stride = 1
-        for index, rgb in enumerate(moving(progress(frames, "Reading the target"))):
+        for index, (number, rgb) in enumerate(moving(progress(frames, "Reading the target"))):
             if index % stride == 0:
-                kept.append(scratch / f"{index:09d}.jpg")
+                kept.append(scratch / f"{number:09d}.jpg")
                 write_image(kept[-1], _shrunk(rgb, input_side))
             if len(kept) == 2 * limit:
                 kept, stride = _thinned(kept, range(0, len(kept), 2)), 2 * stride

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from afrda_training.networks.adapter import Adapter
 from afrda_training.networks.afr import FeatureRefinement, Refinement
 from afrda_training.networks.crops import DetailCrops
 from afrda_training.networks.encoders import TokenPyramid, build_encoder
@@ -28,6 +29,7 @@ class Logits(NamedTuple):
     deepest_features: Tensor  # of the context
     deepest_detail: Tensor  # features, before refinement
     refinement: Refinement | None
+    unadapted: Tensor | None = None  # `fused`, before an adapter added to it
 
 
 class Afrda(nn.Module):
@@ -66,12 +68,18 @@ class Afrda(nn.Module):
         for layer in self.head.modules():
             if isinstance(layer, BranchConv):
                 layer.norms[Branch.CONTEXT].requires_grad_(self._has_context)
+        self.adapter: Adapter | None = None
+        if settings.adapter_width:
+            self.requires_grad_(False)
+            self.adapter = Adapter(channels, class_count, settings.adapter_width)
         self.register_buffer("mean", torch.tensor(IMAGENET_MEAN).view(1, 3, 1, 1))
         self.register_buffer("std", torch.tensor(IMAGENET_STD).view(1, 3, 1, 1))
 
     def train(self, mode: bool = True) -> Self:
-        super().train(mode)
-        self.encoder.train(mode and not self._settings.frozen)
+        super().train(mode and not self.adapter)
+        self.encoder.train(self.training and not self._settings.frozen)
+        if self.adapter:
+            self.adapter.train(mode)
         return self
 
     def forward(self, rgb: Tensor, crops: DetailCrops | None = None) -> Logits:
@@ -92,6 +100,9 @@ class Afrda(nn.Module):
         if crops:
             attention, placed_detail = crops.paste(crops.cut(attention)), crops.paste(detail)
         fused = fuse_scales(context, placed_detail, attention)
+        if self.adapter:
+            adapted = self.adapter(fused, detail_pyramid)
+            return Logits(adapted, context, detail, *deepest, refinement, fused)
         return Logits(fused, context, detail, *deepest, refinement)
 
     def predict(self, rgb: Tensor) -> Tensor:

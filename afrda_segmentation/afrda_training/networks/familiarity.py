@@ -1,16 +1,17 @@
 """Drivable needs evidence: ground must also resemble ground that is known to be drivable."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from afrda_segmentation.model_folder import UNFAMILIAR
 from afrda_training.datasets.labelled import ClassSet
+from afrda_training.networks.adapter import class_mask, keeping_hazards
 from afrda_training.networks.layers import resize
 from afrda_training.recipe import FamiliaritySettings
 
 SOFTNESS = 0.02  # of cosine similarity
+DRIVEN_GROUND = "rough_trail"  # the class of driven ground in which the head saw no ground
 
 
 def directions(features: Tensor) -> Tensor:
@@ -19,24 +20,39 @@ def directions(features: Tensor) -> Tensor:
     return features / features.square().sum(dim=3, keepdim=True).sqrt().clamp_min(1e-3)
 
 
+def _similarity(features: Tensor, bank: Tensor) -> Tensor:
+    return functional.linear(directions(features), bank).amax(dim=3)[:, None]
+
+
 class Familiarity(nn.Module):
     bank: Tensor  # patches × features. While it is empty, nothing is familiar.
+    driven: Tensor | None  # the same, of ground that the robot has crossed
 
     def __init__(self, settings: FamiliaritySettings, width: int) -> None:
         super().__init__()
-        self._threshold = settings.threshold
+        self._settings = settings
         self.register_buffer("bank", torch.zeros(settings.patches, width))
+        driven = torch.zeros(settings.driven_patches, width) if settings.driven_patches else None
+        self.register_buffer("driven", driven)
 
     def similarity(self, features: Tensor) -> Tensor:
         """Each patch's greatest cosine similarity to the bank, as N×1×H×W."""
-        return functional.linear(directions(features), self.bank).amax(dim=3)[:, None]
+        return _similarity(features, self.bank)
 
     def forward(self, probabilities: Tensor, features: Tensor, classes: ClassSet) -> Tensor:
         """Move the navigable classes' probability to 'unfamiliar' where similarity falls short."""
-        navigable, unfamiliar = (
-            probabilities.new_tensor(np.isin(classes.names, names)).view(1, -1, 1, 1)
-            for names in (classes.navigable, [UNFAMILIAR])
-        )
-        similarity = resize(self.similarity(features), probabilities.shape[-2:])
-        moved = probabilities * navigable * ((self._threshold - similarity) / SOFTNESS).sigmoid()
-        return probabilities - moved + unfamiliar * moved.sum(dim=1, keepdim=True)
+        navigable = class_mask(classes.navigable, classes, probabilities)
+        unfamiliar = class_mask([UNFAMILIAR], classes, probabilities)
+        size, settings = probabilities.shape[-2:], self._settings
+        shortfall = settings.threshold - resize(self.similarity(features), size)
+        moved = probabilities * navigable * (shortfall / SOFTNESS).sigmoid()
+        gated = probabilities - moved + unfamiliar * moved.sum(dim=1, keepdim=True)
+        if self.driven is None:
+            return gated
+        # A close match with driven ground is better evidence than the head's guess at a class.
+        excess = resize(_similarity(features, self.driven), size) - settings.driven_threshold
+        ground = probabilities * navigable
+        rest = 1 - ground.sum(dim=1, keepdim=True)
+        ground = ground + class_mask([DRIVEN_GROUND], classes, probabilities) * rest
+        adapted = gated + (excess / SOFTNESS).sigmoid() * (ground - gated)
+        return keeping_hazards(gated, adapted, classes)

@@ -42,6 +42,11 @@ def draw_frames(frames: list[Path], models: dict[str, Model], final: Predictor, 
     write_image(path, np.vstack(rows))
 
 
+def draw_misses(pairs: list[tuple[np.ndarray, np.ndarray]], path: Path) -> None:
+    columns = [np.vstack([*map(_captioned, pair, ("seen before", "missed now"))]) for pair in pairs]
+    write_image(path, np.hstack(columns))
+
+
 def read_curves(run: Path) -> dict[str, np.ndarray]:
     """Each logged value, as rows of step and value. A step that was redone counts once."""
     events = EventAccumulator(str(run / LOGS), size_guidance={"scalars": 0}).Reload()

@@ -27,14 +27,25 @@ class ClassShift:
         noticeable = not self.navigable and self.blocking >= NOTICEABLE_SHARE
         return noticeable and (self.now_navigable or 0) > COLLAPSED_SHARE
 
+    @property
+    def complaint(self) -> str:
+        return (
+            f"{self.name} has collapsed into navigable ground: it covered {self.blocking:.1f} % of "
+            f"the target before adaptation, and {self.now_navigable:.0f} % of that is now "
+            "navigable."
+        )
+
 
 class Shift:
     def __init__(self, manifest: Manifest) -> None:
         self._manifest = manifest
         self._counts = np.zeros((4, len(manifest.classes)))
 
-    def add(self, before: Segmentation, after: Segmentation) -> None:
-        was_blocked = before.navigability == 0
+    def add(
+        self, before: Segmentation, after: Segmentation, start: Segmentation | None = None
+    ) -> None:
+        """What the model that training started from called ground already has not collapsed."""
+        was_blocked = (before.navigability | (start or before).navigability) == 0
         opened = was_blocked & (after.navigability > 0)
         groups = before.classes, after.classes, before.classes[was_blocked], before.classes[opened]
         for counts, classes in zip(self._counts, groups, strict=True):

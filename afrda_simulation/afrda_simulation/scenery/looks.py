@@ -12,10 +12,12 @@ class Look(StrEnum):
     AUTUMN = "autumn"
     DUSK = "dusk"
     WINTER = "winter"
+    SNOW = "snow"
 
 
-# The shipped model is never shown winter, so that trials have a look that is new to it.
+# The shipped models are never shown winter, so that trials have a look that is new to them.
 TRAINING_LOOKS = (Look.SUMMER, Look.AUTUMN, Look.DUSK)
+TRIAL_LOOKS = (*TRAINING_LOOKS, Look.WINTER)  # snow needs adaptation first
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class Palette:
     skylight: Range
     sky: Colour
     overcast: bool = False
+    soil: Colour = (78, 60, 42)
+    tread: Colour = (140, 120, 94)
+    verge: Colour = (76, 66, 42)
+    bare: float = 1.0  # the share of leaves, twigs and pebbles that lie uncovered
 
 
 _SUMMER = Palette(
@@ -82,3 +88,14 @@ PALETTES = {
         overcast=True,
     ),
 }
+PALETTES[Look.SNOW] = replace(
+    PALETTES[Look.WINTER],
+    turf=(206, 214, 230),
+    soil=(224, 227, 234),
+    tread=(200, 205, 216),
+    verge=(218, 222, 232),
+    bare=0.01,
+    sun=(0.3, 0.5),
+    skylight=(0.7, 0.8),
+    overcast=False,
+)

@@ -59,10 +59,10 @@ def _blend(under: np.ndarray, over: np.ndarray | Colour, share: np.ndarray) -> n
 def forest_floor(rng: Generator, palette: Palette) -> np.ndarray:
     size = 2048  # the counts below are for this size
     grassy = _step(noise(rng, size, 300) + rng.uniform(*palette.grassiness), 1.5)
-    image = _blend(_mottled(rng, size, (78, 60, 42), 0.1), palette.turf, 0.8 * grassy)
-    _strew(rng, image, palette.litter, 60_000, (9, 4), 1.08 - grassy)
-    _strew(rng, image, palette.grass, 130_000, (8, 0.6), grassy + 0.02)
-    _strew(rng, image, [(62, 48, 36), (120, 104, 84)], 500, (32, 1))
+    image = _blend(_mottled(rng, size, palette.soil, 0.1), palette.turf, 0.8 * grassy)
+    _strew(rng, image, palette.litter, 60_000, (9, 4), palette.bare * (1.08 - grassy))
+    _strew(rng, image, palette.grass, 130_000, (8, 0.6), palette.bare * (grassy + 0.02))
+    _strew(rng, image, [(62, 48, 36), (120, 104, 84)], round(500 * palette.bare), (32, 1))
     return cv2.GaussianBlur(image, (0, 0), 0.6)
 
 
@@ -70,11 +70,11 @@ def trail(rng: Generator, palette: Palette, size: int = 512) -> np.ndarray:
     """Runs along the rows, and fades into litter and grass at the first and last columns."""
     across = np.abs(np.linspace(-1, 1, size, dtype=np.float32))
     verge = _step(across + 0.1 * noise(rng, size, 40) - 0.8, 7)
-    image = _mottled(rng, size, (140, 120, 94), 0.06)
-    _strew(rng, image, PEBBLES, 2500, (3, 2.2))
-    image = _blend(image, (76, 66, 42), verge)
-    _strew(rng, image, palette.litter, 3500, (10, 4), verge + 0.02)
-    _strew(rng, image, palette.grass, 4000, (9, 0.6), verge)
+    image = _mottled(rng, size, palette.tread, 0.06)
+    _strew(rng, image, PEBBLES, round(2500 * palette.bare), (3, 2.2))
+    image = _blend(image, palette.verge, verge)
+    _strew(rng, image, palette.litter, 3500, (10, 4), palette.bare * (verge + 0.02))
+    _strew(rng, image, palette.grass, 4000, (9, 0.6), palette.bare * verge)
     return cv2.GaussianBlur(image, (0, 0), 0.6)
 
 

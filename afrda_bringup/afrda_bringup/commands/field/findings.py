@@ -10,7 +10,7 @@ from rclpy.qos import QoSCompatibility, ReliabilityPolicy, qos_check_compatible
 
 from afrda_bringup.commands.field.examination import Examination
 from afrda_bringup.launch_arguments import IMU_TOPIC
-from afrda_bringup.parameter_file import NODES
+from afrda_segmentation.parameter_file import NODES
 from povnav_planner.config import NodeSettings
 from povnav_planner.inputs import TWISTS
 from povnav_planner.safety.supervised import IMAGES, MAX_LEAD

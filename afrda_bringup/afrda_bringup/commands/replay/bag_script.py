@@ -8,12 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from afrda_bringup.commands.replay.bag_topics import choose_topics
-from afrda_bringup.commands.replay.camera_clock import CameraClock
 from afrda_bringup.commands.replay.cues import Cue
 from afrda_segmentation import InputError
 from afrda_segmentation.recordings.bag_files import Bag, BagMessage
 from afrda_segmentation.recordings.bag_frames import UNDECODED, Frame, FrameDecoder
+from afrda_segmentation.recordings.bag_topics import choose_topics
+from afrda_segmentation.recordings.camera_clock import CameraClock
 from afrda_segmentation.recordings.messages import deserialised
 from povnav_planner.calibration import is_calibrated, is_rectified
 from povnav_planner.config import SPEED_LIMIT

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from afrda_bringup.parameter_file import read_parameters, without_clock
 from afrda_segmentation import Segmenter
 from afrda_segmentation.console import ModelOption, progress
 from afrda_segmentation.files import new_folder, require_unused
+from afrda_segmentation.parameter_file import read_parameters, without_clock
 
 TopicOption = Annotated[str | None, Option(help="The bag's topic, if it has several.")]
 

@@ -22,7 +22,7 @@ from afrda_simulation.gazebo.husky import CAMERA, FRAME_PERIOD, ROBOT
 from afrda_simulation.gazebo.sightings import Sightings
 from afrda_simulation.map_picture import MapPicture
 from afrda_simulation.obstacles import Kind, Obstacles
-from afrda_simulation.scenery.looks import Look
+from afrda_simulation.scenery.looks import TRIAL_LOOKS
 
 DENSITIES = (5.0, 10.0)  # trunks per 100 m²
 MAP_SIZE = (360, 560)
@@ -31,7 +31,7 @@ SECONDS_SHOWN = 3  # before a failure
 
 def forest_of(seed: int, distance: float) -> Forest:
     density = np.random.default_rng([seed, 4]).uniform(*DENSITIES)
-    return generate_forest(seed, distance, density, list(Look)[seed % len(Look)])
+    return generate_forest(seed, distance, density, TRIAL_LOOKS[seed % len(TRIAL_LOOKS)])
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def plan_trials(seeds: range, distance: float, model: Path | None, out: Path) ->
 
 def summarise(trials: list[Trial]) -> dict[str, results.Row]:
     rows = [*map(results.load, trials)]
-    groups = {look.value: [row for row in rows if row["look"] == look] for look in Look}
+    groups = {look.value: [row for row in rows if row["look"] == look] for look in TRIAL_LOOKS}
     return {
         name: results.totals(group)
         | {"through_puddles": sum(row["wet"] for row in group), "sightings": _sightings(group)}

@@ -3,6 +3,7 @@ format_version: 2
 sources: [{format: gta, root: data/gta}]
 target: {path: data/cityscapes, split: train, max_frames: 3000}
 labelled_target: {root: data/cityscapes, split: val}
+check: false
 network:
   encoder: mit-b5
   head: daformer

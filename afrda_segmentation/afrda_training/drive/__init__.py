@@ -1,0 +1,1 @@
+"""What a recorded drive says without labels: the ground that the robot crossed is drivable."""
