@@ -29,6 +29,12 @@ threshold: 0.5
 costs: {smooth_trail: 0, rough_trail: 0}
 people: [person]
 unscored: []
+check:
+  passed: true
+  against: forest-small
+  hazards: 48
+  missed: 3
+  faults: []
 provenance:
   steps: 1600
   torch: 2.10.0

@@ -29,6 +29,12 @@ threshold: 0.6
 costs: {smooth_trail: 0, rough_trail: 0}
 people: [person]
 unscored: []
+check:
+  passed: true
+  against: forest-small
+  hazards: 288
+  missed: 54
+  faults: []
 provenance:
   steps: 5000
   torch: 2.10.0

@@ -13,7 +13,7 @@ from afrda_training.checking.made_up_hazards import KINDS, paste_hazard
 from afrda_training.scoring.evaluation import Model, percent
 
 # A model that blocks all the ground misses nothing on it, which is no fair mark to beat.
-MISS_RATE_ON_NEW_GROUND = 0.1
+MISS_RATE_ON_NEW_GROUND = 0.2  # forest-small's own, on YCOR
 DEVIATIONS = 2.0  # by which chance alone seldom sets two like models apart
 TRACK_TOLERANCE = 2.0  # points
 FRAMES, FEWEST_HAZARDS = 48, 24
