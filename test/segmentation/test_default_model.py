@@ -64,7 +64,7 @@ def test_a_named_model_is_never_swapped(large):
     ("recorded", "notes"), [("forest-large", 1), ("forest-small", 0), (None, 0)]
 )
 def test_replay_notes_once_that_another_model_drove(recorded, notes):
-    player = Player(Segmenter(SHIPPED_MODEL), [], {}, [], 69)
+    player = Player(Segmenter(SHIPPED_MODEL), {}, {}, [], 69)
     settings = {"classes": [], "navigable": []} | ({"model": recorded} if recorded else {})
     announced = [(SETTINGS_TOPIC, SimpleNamespace(data=json.dumps(settings)))] * 2
     player.play(Cue(0.0, lambda: np.zeros((48, 64, 3), np.uint8), announced))

@@ -23,7 +23,8 @@ def write_workspace(folder):
     rng = np.random.default_rng(0)
     for split, index in itertools.product(GROUND, range(8)):
         ground = np.broadcast_to((np.arange(96) < rng.integers(25, 70)) ^ bool(index % 2), (80, 96))
-        rgb = np.where(ground[..., None], GROUND[split], (180, 50, 50)).astype(np.uint8)
+        grain = rng.integers(-30, 30, (80, 96, 1))  # a frame without any would be doubted
+        rgb = (np.where(ground[..., None], GROUND[split], (180, 50, 50)) + grain).astype(np.uint8)
         labels = np.where(ground, CLASS_IDS["grass"], CLASS_IDS["obstacle"]).astype(np.uint8)
         write_frame(folder / "toy data" / split / str(index), rgb, labels)
     (folder / "toy.yaml").write_text(RECIPE)

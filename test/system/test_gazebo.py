@@ -120,7 +120,7 @@ def test_a_short_mission_round_a_tree_replays_to_the_same_commands(afrda, tmp_pa
 
 def test_a_failed_gazebo_trial_is_reported_and_not_run_twice(afrda, segmenter, tmp_path):
     model = shutil.copytree(segmenter.folder, tmp_path / "blind")
-    blind = {"navigable": segmenter.manifest.class_names[:-1], "threshold": 0.01}
+    blind = {"navigable": segmenter.manifest.class_names[:-1], "people": [], "threshold": 0.01}
     write_manifest(model, segmenter.manifest.model_copy(update=blind))
     arguments = ["trials", "--gazebo", "--seeds", 1, "--distance", 5, "--out", tmp_path, "--json"]
     summary = json.loads(afrda(*arguments, "--model", model))["all"]

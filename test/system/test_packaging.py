@@ -10,9 +10,10 @@ from support.checkout import ROOT
 MAY_IMPORT = {
     "povnav_planner": set(),
     "afrda_segmentation": set(),
-    "afrda_training": {"afrda_segmentation"},
+    "afrda_training": {"afrda_segmentation", "povnav_planner"},
     "afrda_simulation": {"povnav_planner"},
 }
+READ_BOTH_NODES_FILES = {"parameter_file.py", "bag_topics.py"}
 
 
 def imported_by(path):
@@ -28,8 +29,14 @@ def test_imports_point_one_way_and_only_nodes_know_ros(package):
     sources = list(ROOT.glob(f"[ap]*/{package}/**/*.py"))
     assert sources
     for path in sources:
-        assert not imported_by(path) & forbidden, path
+        excused = {"povnav_planner"} if path.name in READ_BOTH_NODES_FILES else set()
+        assert not imported_by(path) & forbidden - excused, path
         assert path.parent.name == "ros" or "rclpy" not in imported_by(path), path
+
+
+def test_the_segmentation_node_does_not_import_the_planner():
+    script = 'import sys, afrda_segmentation.ros.node; sys.exit("povnav_planner" in sys.modules)'
+    assert subprocess.run([sys.executable, "-P", "-c", script]).returncode == 0
 
 
 def test_nothing_on_the_robot_imports_torch():

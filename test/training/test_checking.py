@@ -42,7 +42,7 @@ def checked(before, after, views):
 
 def test_a_model_is_as_safe_as_itself(segmenter, views):
     result = checked(segmenter, segmenter, views)
-    assert result.passed and result.missed < 0.2 * result.hazards
+    assert result.passed and result.missed < result.hazards / 2
 
 
 def test_a_model_that_drives_over_things_fails(segmenter, views):

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from torch.nn import functional
 
 from afrda_segmentation import InputError
-from afrda_training.adaptation.distillation import completed
+from afrda_training.adaptation.distillation import PupilFrame, completed
 from afrda_training.datasets import cityscapes, coco, rellis, rugd, ycor
 from afrda_training.datasets.labelled import IGNORED, ClassSet
 from afrda_training.losses import Batch, SegmentationLoss
 from afrda_training.networks.afrda import Logits
-from afrda_training.recipe import Source, Stage
+from afrda_training.recipe import Recipe, Source, Stage
 from afrda_training.taxonomy import FOREST, Taxonomy
 
 BLOCKING = set(FOREST.names) - set(FOREST.navigable)
@@ -80,5 +80,9 @@ def test_a_teacher_completes_labels_and_never_overrules_them():
 
     taxonomy = Taxonomy(FOREST)
     known = np.uint8([[IGNORED, taxonomy.label(["not_ground"]), taxonomy.label(["person"])]])
-    labels = completed(SeesGrass(), np.zeros((1, 3, 3), np.uint8), known, taxonomy, 0.5)
+    frame, recipe = (
+        PupilFrame(np.zeros((1, 3, 3), np.uint8), known),
+        Recipe(sources=[{"root": "a"}]),
+    )
+    labels = completed(SeesGrass(), frame, taxonomy, recipe)
     assert [FOREST.names[one] for one in labels[0]] == ["grass", "water", "person"]

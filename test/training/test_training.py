@@ -40,6 +40,7 @@ batch_size: 4
 lr: 2e-3
 warmup_steps: 2
 checkpoint_every: 7
+check: false
 """
 AFRDA = [sys.executable, "-P", "-m", "afrda_bringup"]
 
@@ -92,7 +93,9 @@ def test_a_run_ends_with_a_model_a_report_and_its_records(adapted, adapting):
     ground, obstacle = (
         np.full((64, 32, 3), rgb, np.uint8) for rgb in ((90, 170, 50), (180, 50, 50))
     )
-    navigability = Segmenter(run / "model").segment(np.hstack([ground, obstacle])).navigability
+    navigability = (
+        Segmenter(run / "model").backend.segment(np.hstack([ground, obstacle])).navigability
+    )
     assert navigability[:, :24].mean() > 200 and navigability[:, 40:].mean() < 50
     assert str(run.parent) not in (run / "model" / "model.yaml").read_text()
 
@@ -147,6 +150,15 @@ def test_a_collapsed_model_is_not_handed_over(adapted, adapting, tmp_path):
         train(**adapting, teacher=tmp_path, out=tmp_path / "next")
 
 
+def test_a_model_that_fails_the_safety_check_is_not_handed_over(adapted, adapting, tmp_path):
+    changes = ["threshold=1.0e-9", "steps=4", "check=true"]
+    with pytest.raises(InputError, match=r"It misses \d+ of \d+ pasted hazards"):
+        train(**adapting, teacher=adapted[0], out=tmp_path, changes=changes)
+    assert not (tmp_path / "model").exists()
+    export(tmp_path, tmp_path / "model", despite_collapse=True)
+    assert not Segmenter(tmp_path / "model").manifest.check.passed
+
+
 def test_a_teacher_that_adapts_from_its_first_step_is_said_to_be_unchecked(
     adapted, adapting, tmp_path
 ):
@@ -199,6 +211,7 @@ def test_rugd_to_forest_runs_on_rugd_as_downloaded(samples, workspace, tmp_path)
         "network.input_height=64",
     ]
     changes = [*small, *(f"teacher.{change}" for change in small), "threshold=0.99"]
+    changes += ["check=false"]
     changes += ["teacher.network.encoder=dinov2-small", "teacher.network.head_width=16"]
     target = workspace / "toy data" / "autumn"
     train(Path("rugd_to_forest"), samples / "rugd", target=target, out=tmp_path, changes=changes)
