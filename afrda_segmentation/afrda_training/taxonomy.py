@@ -20,8 +20,8 @@ FOREST = ClassSet.of(
     | {"person": (255, 0, 220), "water": (0, 50, 150), UNFAMILIAR: (255, 210, 0)},
     ycor.CLASSES.navigable,
 )
-# What no drive may teach a network to take for ground.
-HAZARDS = ("person", "water", "puddle", "obstacle")
+# What no drive may teach a network to take for ground. Trunks and bushes hide a bending track.
+HAZARDS = ("person", "water", "puddle", "obstacle", "low_vegetation", "high_vegetation")
 USUAL_MEANINGS = (
     dict.fromkeys(
         ("trail", "road", "asphalt", "concrete", "gravel"), ("smooth_trail", "rough_trail")

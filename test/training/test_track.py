@@ -74,9 +74,10 @@ def test_a_pause_is_driven_through_but_a_turn_on_the_spot_is_not():
     assert later_path(0, driven((0.5, 0, 2), (0, 0.5, 3), (0.5, 0, 4)))[-1].y == 0
 
 
-def test_whoever_walked_ahead_is_left_out_with_a_margin():
+@pytest.mark.parametrize("name", ["person", "obstacle", "low_vegetation", "high_vegetation"])
+def test_whatever_hides_the_track_is_left_out_with_a_margin(name):
     probabilities = np.zeros((len(FOREST.names), 50, 100), np.float32)
-    probabilities[FOREST.names.index("person"), 10:30, 45:55] = 0.4
+    probabilities[FOREST.names.index(name), 10:30, 45:55] = 0.4
     clear = without_hazards(np.ones((100, 200), bool), probabilities, FOREST.names)
     assert not clear[16:64, 86:114].any() and clear[75:].all()
 
