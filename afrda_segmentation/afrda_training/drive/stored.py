@@ -61,9 +61,6 @@ class StoredDrive:
         file = self._track_file(frame)
         return read_rgb(frame), read_mask(file, colours=False) > 0 if file.exists() else None
 
-    def spread(self, count: int) -> list[Path]:
-        return spread(self.frames, count)
-
     def _track_file(self, frame: Path) -> Path:
         return self._tracks / f"{frame.stem}.png"
 

@@ -21,6 +21,7 @@ def directions(features: Tensor) -> Tensor:
 
 
 def _similarity(features: Tensor, bank: Tensor) -> Tensor:
+    """Each patch's greatest cosine similarity to the bank, as N×1×H×W."""
     return functional.linear(directions(features), bank).amax(dim=3)[:, None]
 
 
@@ -35,16 +36,12 @@ class Familiarity(nn.Module):
         driven = torch.zeros(settings.driven_patches, width) if settings.driven_patches else None
         self.register_buffer("driven", driven)
 
-    def similarity(self, features: Tensor) -> Tensor:
-        """Each patch's greatest cosine similarity to the bank, as N×1×H×W."""
-        return _similarity(features, self.bank)
-
     def forward(self, probabilities: Tensor, features: Tensor, classes: ClassSet) -> Tensor:
         """Move the navigable classes' probability to 'unfamiliar' where similarity falls short."""
         navigable = class_mask(classes.navigable, classes, probabilities)
         unfamiliar = class_mask([UNFAMILIAR], classes, probabilities)
         size, settings = probabilities.shape[-2:], self._settings
-        shortfall = settings.threshold - resize(self.similarity(features), size)
+        shortfall = settings.threshold - resize(_similarity(features, self.bank), size)
         moved = probabilities * navigable * (shortfall / SOFTNESS).sigmoid()
         gated = probabilities - moved + unfamiliar * moved.sum(dim=1, keepdim=True)
         if self.driven is None:

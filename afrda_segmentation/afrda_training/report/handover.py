@@ -18,7 +18,7 @@ from afrda_segmentation.model_folder import SHIPPED_MODEL, is_model_folder
 from afrda_training.checking.comparison import FRAMES, Comparison, compare
 from afrda_training.checkpoint import CHECKPOINT_FILE, UNADAPTED_FILE, Checkpoint
 from afrda_training.datasets.labelled import LabelledFrames
-from afrda_training.drive.stored import StoredDrive
+from afrda_training.drive.stored import StoredDrive, spread
 from afrda_training.earlier_runs import checkpoint_of
 from afrda_training.export import export_run
 from afrda_training.packed import is_packed
@@ -124,7 +124,9 @@ class Handover:
 
     def _shifts(self, before: Model) -> list[ClassShift]:
         shift = Shift(self._after.manifest)
-        for rgb in map(read_rgb, progress(self._drive.spread(COMPARED_FRAMES), "Comparing")):
+        for rgb in map(
+            read_rgb, progress(spread(self._drive.frames, COMPARED_FRAMES), "Comparing")
+        ):
             start = self._started[0].segment(rgb) if self.start else None
             shift.add(before.segment(rgb), self._after.segment(rgb), start)
         return shift.by_class()
@@ -133,12 +135,12 @@ class Handover:
         drive, recipe = self._drive, self._after.recipe
         if not (drive.frames and recipe.check):
             return {}
-        frames = [drive.read(frame) for frame in drive.spread(FRAMES)]
+        frames = [drive.read(frame) for frame in spread(drive.frames, FRAMES)]
         found = {MODEL: compare(*self._started, self._after, frames)}
         if self.large and self._before and recipe.large_model and drive.tracked:
             large = checkpoint_of(self.large, recipe.encoder_weights)
             assert large
-            frames = [drive.read(frame) for frame in drive.spread(LARGE_MODELS_FRAMES)]
+            frames = [drive.read(frame) for frame in spread(drive.frames, LARGE_MODELS_FRAMES)]
             name = self.large.absolute().name
             found[LARGE_MODEL] = compare(self._running(large), name, self._before, frames)
         return found
@@ -180,7 +182,7 @@ class Handover:
             findings, run=run.absolute().name, comparisons=comparisons
         )
         with new_folder(run / REPORT) as folder:
-            if shown := self._drive.spread(SHOWN_FRAMES):
+            if shown := spread(self._drive.frames, SHOWN_FRAMES):
                 pictures.draw_frames(shown, models, after, folder / "frames.jpg")
             for name, comparison in comparisons.items():
                 if comparison.newly_missed:

@@ -36,7 +36,7 @@ def worth_labelling(model: Model, drive: StoredDrive, taught: Path) -> list[Doub
     """Those with the most that the teacher does not know, or that its pupil decides otherwise."""
     manifest, found = model.manifest, []
     unfamiliar = [index for index, name in enumerate(manifest.class_names) if name == UNFAMILIAR]
-    for frame in progress(drive.spread(RANKED), "Ranking"):
+    for frame in progress(spread(drive.frames, RANKED), "Ranking"):
         labels = read_mask(taught / f"{frame.stem}.png", colours=False)
         navigable = model.segment(drive.read(frame)[0]).navigability > 0
         disputed = navigable != np.isin(labels, manifest.navigable_ids)
