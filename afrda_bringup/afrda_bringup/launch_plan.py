@@ -22,7 +22,7 @@ from afrda_segmentation.parameter_file import read_parameters, without_clock
 from afrda_simulation.forest import generate_forest
 from afrda_simulation.gazebo.server import private_network, server_command
 from afrda_simulation.scenery.looks import Look
-from povnav_planner.config import PARAMETERS, PLATFORMS, NodeSettings
+from povnav_planner.node_settings import PARAMETERS, PLATFORMS, NodeSettings
 
 BAGS = Path("~/afrda_bags")
 TRUTHS = {"true": True, "false": False}

@@ -11,7 +11,7 @@ from typing import Any
 from afrda_segmentation import InputError
 from afrda_segmentation.ros.options import SegmentationOptions
 from afrda_segmentation.settings import read_yaml, validated
-from povnav_planner.config import PARAMETERS
+from povnav_planner.node_settings import PARAMETERS
 
 NODES = {"segmentation": SegmentationOptions.model_fields.keys(), "povnav": PARAMETERS.keys()}
 EVERY_NODES = "use_sim_time"

@@ -8,8 +8,8 @@ import numpy as np
 
 from povnav_planner import Plan, Pose, Tilt
 from povnav_planner.calibration import camera_of, is_rectified, require_same_camera
-from povnav_planner.config import NodeSettings
 from povnav_planner.geometry import Velocity
+from povnav_planner.node_settings import NodeSettings
 from povnav_planner.odometry import attitude
 from povnav_planner.safety.supervised import CAMERA, IMAGES, IMU, ODOMETRY, SupervisedPlanner
 from povnav_planner.safety.supervisor import LOCKS

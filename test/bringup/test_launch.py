@@ -15,7 +15,7 @@ from afrda_bringup import stack
 from afrda_bringup.launch_plan import HOLD_CTRL_C, plan_launch
 from afrda_segmentation import InputError
 from afrda_segmentation.parameter_file import read_parameters
-from povnav_planner.config import PARAMETERS, NodeSettings, limits
+from povnav_planner.node_settings import PARAMETERS, NodeSettings, limits
 from povnav_planner.ros.views import TOPICS
 
 TEMPLATE = stack.RVIZ_CONFIGURATION.parents[1] / "config/husky.yaml"

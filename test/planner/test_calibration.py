@@ -14,8 +14,8 @@ from std_msgs.msg import Header
 from afrda_simulation.gazebo.husky import CAMERA, ROBOT
 from povnav_planner import Planner
 from povnav_planner.calibration import camera_of
-from povnav_planner.config import NodeSettings
 from povnav_planner.inputs import Inputs
+from povnav_planner.node_settings import NodeSettings
 from support.rig import MOUNT
 from support.views import ORIGIN, view
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from afrda_simulation.gazebo.husky import CAMERA, ROBOT
 from povnav_planner import Pose, State
-from povnav_planner.config import NodeSettings
 from povnav_planner.geometry import LEVEL, STOP, Velocity
+from povnav_planner.node_settings import NodeSettings
 from povnav_planner.safety.supervised import SupervisedPlanner
 from povnav_planner.safety.supervisor import LOCKS
 from support.views import LEVEL_CAMERA, view

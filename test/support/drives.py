@@ -7,7 +7,7 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 
 from povnav_planner import Pose
-from povnav_planner.config import NodeSettings
+from povnav_planner.node_settings import NodeSettings
 from support.bags import ROS1, ROS2
 from support.mock_husky import LENS, ground_view
 

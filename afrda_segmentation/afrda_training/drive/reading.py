@@ -23,8 +23,8 @@ from afrda_training.recipe import Target
 from povnav_planner import Camera, Pose
 from povnav_planner.calibration import camera_of, is_rectified
 from povnav_planner.camera import is_upside_down
-from povnav_planner.config import NodeSettings
 from povnav_planner.inputs import attitude_of, seconds
+from povnav_planner.node_settings import NodeSettings
 from povnav_planner.steps import SETTINGS_TOPIC
 
 LONGEST_STILLNESS = 0.5  # seconds for which moving ground may look the same

@@ -10,7 +10,7 @@ from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import String
 
-from povnav_planner.config import PARAMETERS, SPEED_LIMIT, NodeSettings, allowed_values
+from povnav_planner.node_settings import PARAMETERS, SPEED_LIMIT, NodeSettings, allowed_values
 from povnav_planner.steps import FORMAT_VERSION, SETTINGS_TOPIC
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from povnav_planner.camera import Camera
-from povnav_planner.config import NodeSettings
 from povnav_planner.geometry import STOP, Pose, Tilt, Velocity
 from povnav_planner.navigation.navigator import Navigator
 from povnav_planner.navigation.requests import GoalRequests
+from povnav_planner.node_settings import NodeSettings
 from povnav_planner.odometry import PoseHistory, TiltHistory
 from povnav_planner.plan import Plan, State
 from povnav_planner.planner import Planner

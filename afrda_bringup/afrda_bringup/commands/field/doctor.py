@@ -15,8 +15,8 @@ from afrda_segmentation import InputError
 from afrda_segmentation.encodings import rgb_of
 from afrda_segmentation.images import half_turned, write_image
 from afrda_segmentation.ros.middleware import offer_fast_dds_profile
-from povnav_planner.config import NodeSettings
 from povnav_planner.drawing import draw_ground_grid
+from povnav_planner.node_settings import NodeSettings
 
 
 def _grid_picture(seen: Examination) -> np.ndarray | None:

@@ -11,8 +11,8 @@ from rclpy.qos import QoSCompatibility, ReliabilityPolicy, qos_check_compatible
 from afrda_bringup.commands.field.examination import Examination
 from afrda_bringup.launch_arguments import IMU_TOPIC
 from afrda_segmentation.parameter_file import NODES
-from povnav_planner.config import NodeSettings
 from povnav_planner.inputs import TWISTS
+from povnav_planner.node_settings import NodeSettings
 from povnav_planner.safety.supervised import IMAGES, MAX_LEAD
 
 OLDEST_MESSAGE = 0.3  # seconds; segmenting takes the rest of what the planner tolerates

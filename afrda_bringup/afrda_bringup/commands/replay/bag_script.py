@@ -16,8 +16,8 @@ from afrda_segmentation.recordings.bag_topics import choose_topics
 from afrda_segmentation.recordings.camera_clock import CameraClock
 from afrda_segmentation.recordings.messages import deserialised
 from povnav_planner.calibration import is_calibrated, is_rectified
-from povnav_planner.config import SPEED_LIMIT
 from povnav_planner.inputs import STAMPED, seconds
+from povnav_planner.node_settings import SPEED_LIMIT
 from povnav_planner.steps import SETTINGS_TOPIC, STEPS_TOPIC, Step
 
 # Seconds by which a recorder may hear a message late. DDS resends a lost one after about three.

@@ -15,10 +15,10 @@ from afrda_segmentation.images import half_turned
 from afrda_segmentation.model_folder import SETTINGS_TOPIC as SEGMENTATION_SETTINGS
 from povnav_planner import Camera, Plan, Pose, State
 from povnav_planner.camera import is_upside_down
-from povnav_planner.config import SPEED_LIMIT, NodeSettings
 from povnav_planner.geometry import LEVEL, STOP, clamp
 from povnav_planner.inputs import Inputs, seconds
 from povnav_planner.layers import LAYERS
+from povnav_planner.node_settings import SPEED_LIMIT, NodeSettings
 from povnav_planner.steps import SETTINGS_TOPIC
 
 ASSUMED_MOUNT = {"camera.x": 0.4, "camera.z": 0.7, "camera.pitch": 0.35}
