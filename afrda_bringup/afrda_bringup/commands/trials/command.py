@@ -15,6 +15,7 @@ from typer import Option
 from afrda_bringup.commands.trials import report, results
 from afrda_segmentation import InputError
 from afrda_segmentation.console import JsonOption, ModelOption
+from afrda_simulation.scenery.looks import Look
 
 MISSION_LENGTH = 20.0
 
@@ -28,6 +29,7 @@ def trials(
     in_gazebo: Annotated[bool, Option("--gazebo", help="With physics and the network.")] = False,
     model: ModelOption = None,
     distance: Annotated[float, Option(min=5, max=50, help="In Gazebo.")] = MISSION_LENGTH,
+    look: Annotated[Look | None, Option(help="In Gazebo. Default: all but snow, in turn.")] = None,
     out: Annotated[
         Path | None, Option(help="A rerun resumes. Default: out/trials or out/gazebo-trials.")
     ] = None,
@@ -35,16 +37,22 @@ def trials(
     as_json: JsonOption = False,
 ) -> None:
     """Run seeded missions in the flat simulator or in Gazebo, and draw each failure."""
-    if (suite or not (memory and search)) if in_gazebo else (model or distance != MISSION_LENGTH):
+    for_flat, for_gazebo = (
+        suite or not (memory and search),
+        model or look or distance != MISSION_LENGTH,
+    )
+    if for_flat if in_gazebo else for_gazebo:
         raise InputError(
-            "--model and --distance need --gazebo, "
+            "--look, --model and --distance need --gazebo, "
             "which --suite, --no-memory and --no-search forbid"
         )
     chosen = range(first_seed, first_seed + seeds)
     if in_gazebo:
         from afrda_bringup.commands.trials import gazebo
 
-        missions = gazebo.plan_trials(chosen, distance, model, out or Path("out/gazebo-trials"))
+        missions = gazebo.plan_trials(
+            chosen, distance, look, model, out or Path("out/gazebo-trials")
+        )
         _run(missions, jobs, fresh_processes=True)  # Gazebo's network is set once a process
         summary, page = gazebo.summarise(missions), missions[0].file.parents[1] / "index.html"
         report.write_page(summary, [*map(results.load, missions)], page)

@@ -22,31 +22,33 @@ from afrda_simulation.gazebo.husky import CAMERA, FRAME_PERIOD, ROBOT
 from afrda_simulation.gazebo.sightings import Sightings
 from afrda_simulation.map_picture import MapPicture
 from afrda_simulation.obstacles import Kind, Obstacles
-from afrda_simulation.scenery.looks import TRIAL_LOOKS
+from afrda_simulation.scenery.looks import TRIAL_LOOKS, Look
 
 DENSITIES = (5.0, 10.0)  # trunks per 100 m²
 MAP_SIZE = (360, 560)
 SECONDS_SHOWN = 3  # before a failure
 
 
-def forest_of(seed: int, distance: float) -> Forest:
+def forest_of(seed: int, distance: float, look: Look | None) -> Forest:
     density = np.random.default_rng([seed, 4]).uniform(*DENSITIES)
-    return generate_forest(seed, distance, density, TRIAL_LOOKS[seed % len(TRIAL_LOOKS)])
+    return generate_forest(seed, distance, density, look or TRIAL_LOOKS[seed % len(TRIAL_LOOKS)])
 
 
 @dataclass(frozen=True)
 class Trial:
     seed: int
     distance: float
+    look: Look | None
     model: Path
     out: Path
 
     @property
     def file(self) -> Path:
-        return self.out / f"gazebo-{self.distance:g}m" / str(self.seed) / "result.json"
+        name = f"gazebo-{self.distance:g}m" + (f"-{self.look}" if self.look else "")
+        return self.out / name / str(self.seed) / "result.json"
 
     def run(self) -> None:
-        forest, folder = forest_of(self.seed, self.distance), self.file.parent
+        forest, folder = forest_of(self.seed, self.distance, self.look), self.file.parent
         sightings, frames_a_second = Sightings(forest, CAMERA), round(1 / FRAME_PERIOD)
         recent: deque[list[np.ndarray]] = deque(maxlen=SECONDS_SHOWN * frames_a_second + 1)
         views, parameters = (IMAGE_TOPIC, "navigability"), {"model": str(self.model), "threads": 1}
@@ -76,16 +78,18 @@ class Trial:
         results.store(self.file, asdict(outcome) | details)
 
 
-def plan_trials(seeds: range, distance: float, model: Path | None, out: Path) -> list[Trial]:
+def plan_trials(
+    seeds: range, distance: float, look: Look | None, model: Path | None, out: Path
+) -> list[Trial]:
     folder = Segmenter(model).folder.absolute()
     files = [folder / model_folder.GRAPH_FILE, folder / model_folder.MANIFEST_FILE]
     results.claim(out, (povnav_planner, afrda_simulation, afrda_segmentation), files)
-    return [Trial(seed, distance, folder, out) for seed in seeds]
+    return [Trial(seed, distance, look, folder, out) for seed in seeds]
 
 
 def summarise(trials: list[Trial]) -> dict[str, results.Row]:
     rows = [*map(results.load, trials)]
-    groups = {look.value: [row for row in rows if row["look"] == look] for look in TRIAL_LOOKS}
+    groups = {look.value: [row for row in rows if row["look"] == look] for look in Look}
     return {
         name: results.totals(group)
         | {"through_puddles": sum(row["wet"] for row in group), "sightings": _sightings(group)}
