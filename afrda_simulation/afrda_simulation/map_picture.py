@@ -14,6 +14,8 @@ COLOURS = {
     Kind.ROCK: (125, 125, 130),
     Kind.LOG: (150, 96, 50),
     Kind.PUDDLE: (80, 140, 220),
+    Kind.LIMB: (230, 150, 30),
+    Kind.DITCH: (30, 30, 60),
     Kind.WALL: (70, 70, 70),
     **dict.fromkeys(FIGURES, (220, 60, 160)),
 }

@@ -32,7 +32,7 @@ def test_forests_are_seeded_dense_and_block_the_straight_line(seed):
     forest = generate_forest(seed)
     assert forest == generate_forest(seed) != generate_forest(seed + 1)
     assert forest.trunks_per_100_m2() >= 5
-    assert {one.kind for one in forest.obstacles} == set(Kind) - {Kind.WALL}
+    assert {one.kind for one in forest.obstacles} == set(Kind) - {Kind.WALL, Kind.LIMB, Kind.DITCH}
     for x in (5, 10, 15):
         assert forest.obstacles.gap_to(husky.ROBOT, Pose(x, 0, 0)) < 0
 
