@@ -25,6 +25,7 @@
     creep_speed: 0.25                   # m/s on unseen ground and in reverse [0.05, 0.5]
     free_lifetime: 8.0                  # seconds that ground out of view stays free [2, 60]
     max_tilt: 0.262                     # radians of roll and pitch together [0.02, 0.8]
+    # grass_height: 0.3                 # metres that depth lets grass stand [0, 1]
     memory: true                        # false plans on the current image alone
     search: true                        # false makes the goal's own bearing the POG
     stamped: true                       # false for a base that takes Twist
@@ -36,6 +37,7 @@
     # robot.width: 0.67                 # metres [0.1, 3]
     # robot.height: 0.39                # metres to the deck, which may hide ground [0, 3]
     # robot.ground_clearance: 0.13      # metres; a blot under half of it is a pebble [0, 0.5]
+    # robot.mast_height: 1.0            # metres to its top; depth blocks what hangs lower [0.1, 5]
     # robot.max_acceleration: 1.0       # m/s^2; also the braking that the guard counts on [0.05, 10]
     # robot.max_turn_acceleration: 1.0  # rad/s^2 [0.05, 20]
 

@@ -28,6 +28,7 @@ class Robot:
     max_turn_acceleration: float = number(1.0, 0.05, 20, "rad/s²")
     height: float = number(0.0, 0, 3, "Metres to the deck, which may hide ground")
     ground_clearance: float = number(0.13, 0, 0.5, "Metres; half as much is a pebble")
+    mast_height: float = number(1.0, 0.1, 5, "Metres to its top; depth blocks what hangs lower")
 
     @property
     def turning_radius(self) -> float:
@@ -62,3 +63,4 @@ class Settings(Strict):
     creep_speed: float = number(0.25, 0.05, 0.5, "m/s on unseen ground and in reverse")
     free_lifetime: float = number(8.0, 2, 60, "Seconds that free ground is trusted")
     max_tilt: float = number(0.262, 0.02, 0.8, "Radians of roll and pitch together")
+    grass_height: float = number(0.3, 0, 1, "Metres that depth lets grass stand")

@@ -84,6 +84,10 @@ class Velocity(NamedTuple):
 STOP = Velocity(0.0, 0.0)
 
 
+def distances_between(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    return np.hypot(these[:, :1] - those[:, 0], these[:, 1:] - those[:, 1])
+
+
 def distances_to_segment(points: np.ndarray, start: ArrayLike, end: ArrayLike) -> np.ndarray:
     offsets, along = points - np.asarray(start), np.subtract(end, start)
     share = np.clip(offsets @ along / max(along @ along, 1e-9), 0, 1)

@@ -21,6 +21,7 @@ from povnav_planner.mapping.surroundings import (
 from povnav_planner.motion import COMMAND_LIFETIME, CommandHistory, Forecast
 from povnav_planner.navigation.navigator import MAX_COORDINATE, Navigator
 from povnav_planner.plan import Plan, State
+from povnav_planner.povnav.horizon import Horizon
 from povnav_planner.povnav.steering import Steering
 from povnav_planner.routing.search import Router
 from povnav_planner.routing.trail import next_on_trail
@@ -39,6 +40,7 @@ class Planner:
     ) -> None:
         self.robot, self.settings = robot, settings or Settings()
         self.navigator = navigator or Navigator(self.settings)
+        self.horizon: Horizon | None = None  # the last step's, unless its view was unusable
         self.set_camera(camera)
         self._start_afresh(np.empty((0, 2)))
 
@@ -102,16 +104,18 @@ class Planner:
         *,
         cost: np.ndarray | None = None,
         people: np.ndarray | None = None,
+        depth: np.ndarray | None = None,
     ) -> Plan:
         """Plan on one image. Pose, stamp and tilt are those of its exposure.
 
-        `latency` is the time from then until the command reaches the wheels.
+        `latency` is the time from then until the command reaches the wheels. `depth` is metres
+        along the optical axis, 0 where unknown, of the same view at any resolution.
         """
+        self.horizon = None
         gap = math.inf if self._stamp is None else stamp - self._stamp
         follows_on = gap <= COMMAND_LIFETIME
-        frame = Frame(
-            navigability, cost, people, pose, tilt, stamp, gap if follows_on else USUAL_PERIOD
-        )
+        period = gap if follows_on else USUAL_PERIOD
+        frame = Frame(navigability, cost, people, depth, pose, tilt, stamp, period)
         if not 0 <= latency <= MAX_LATENCY:
             raise ValueError(f"latency must be 0 to {MAX_LATENCY:g} s, not {latency}")
         if not (math.isfinite(stamp) and all(abs(one) < MAX_COORDINATE for one in (*pose, *tilt))):
@@ -137,6 +141,7 @@ class Planner:
             reason = f"tilted {angle:.0f}°, beyond the limit of {limit:.0f}°"
             return navigator.result or self.cancel(reason)
         view = self._surroundings.observe(frame, self.camera)
+        self.horizon = view.horizon
         self._surroundings.remember(view)
         if navigator.has_goal:
             self._navigate(view)

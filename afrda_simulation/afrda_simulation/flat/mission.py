@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
+from afrda_simulation.depth_flaws import spoil
 from afrda_simulation.flat.flaws import Drivetrain, Lapses
 from afrda_simulation.flat.renderer import Renderer
 from afrda_simulation.flat.terrain import Terrain
 from afrda_simulation.flat.trail import WindingTrail
 from afrda_simulation.flat.walker import Walker
 from afrda_simulation.gazebo.husky import CAMERA, FRAME_PERIOD, ROBOT
-from afrda_simulation.obstacles import FIGURES, Obstacles
+from afrda_simulation.obstacles import FIGURES, Kind, Obstacles
 from afrda_simulation.scoring import Outcome, time_limit
 from povnav_planner import Camera, Plan, Planner, Pose, Robot, Settings, State, Tilt
 from povnav_planner.geometry import LEVEL, STOP, Velocity
@@ -41,12 +42,18 @@ class Mission:
     latency_frames: int = 1
     mask_flaw: Callable[[np.ndarray, np.random.Generator], None] | None = None
     lapses: bool = False
+    unmasked: tuple[Kind, ...] = ()  # what the mask takes for ground
+    depth: bool = False
     nod: float = 0.0  # amplitude of pitch and roll that nothing reports, radians
     imu: bool = True
     drift: bool = False
     walker: bool = False
     marks_people: bool = False
     seed: int = 0
+
+
+def _are(groups: list[Obstacles], kinds: tuple[Kind, ...]) -> np.ndarray:
+    return np.array([one.kind in kinds for group in groups for one in group], bool)
 
 
 class Simulation:
@@ -59,6 +66,8 @@ class Simulation:
             self.planner.set_waypoints([*mission.waypoints, mission.goal])
         self._rng = rng = np.random.default_rng([mission.seed, 7])
         self._renderer = Renderer(mission.camera, mission.robot)
+        # Apart, so that a mission is the same one with depth and without.
+        self._depth_rng = np.random.default_rng([mission.seed, 8])
         self._walker = Walker(rng) if mission.walker else None
         self._in_flight = deque([STOP] * mission.latency_frames)
         self._nod_rates, self._nod_phases = rng.uniform(3, 9, 2), rng.uniform(0, math.tau, 2)
@@ -75,10 +84,11 @@ class Simulation:
         slope = mission.terrain.tilt(self.pose)
         nod = mission.nod * np.sin(self._nod_rates * self.time + self._nod_phases)
         mask, cost, people = self._images(Tilt(*(slope + nod)))
+        depth = self._depth(Tilt(*(slope + nod))) if mission.depth else None
         latency, tilt = mission.latency_frames * FRAME_PERIOD, slope if mission.imu else LEVEL
         started = time.perf_counter()
         plan = self.planner.step(
-            mask, self.odometry, self.time, latency, tilt, cost=cost, people=people
+            mask, self.odometry, self.time, latency, tilt, cost=cost, people=people, depth=depth
         )
         self.step_seconds.append(time.perf_counter() - started)
         self._in_flight.append(Velocity(plan.linear, plan.angular))
@@ -135,13 +145,15 @@ class Simulation:
     def _images(self, tilt: Tilt) -> tuple[np.ndarray, np.ndarray | None, np.ndarray | None]:
         mission, groups = self.mission, self._obstacles()
         prisms = np.vstack([one.prisms for one in groups]) if self._walker else groups[0].prisms
-        if self._lapses:
-            prisms = prisms[self._lapses.seen(self.time)]
+        shown = self._lapses.seen(self.time) if self._lapses else np.ones(len(prisms), bool)
+        if mission.unmasked:
+            shown &= ~_are(groups, mission.unmasked)
+        prisms = prisms[shown]
         cost = people = None
         if mission.trail or mission.marks_people:
             shades = np.zeros(len(prisms), int)
             if mission.marks_people:
-                shades[:] = [PERSON * (one.kind in FIGURES) for group in groups for one in group]
+                shades[:] = PERSON * _are(groups, FIGURES)[shown]
             patches = mission.trail.prisms if mission.trail else prisms[:0]
             prisms, shades = np.vstack([prisms, patches]), np.append(shades, [TRAIL] * len(patches))
             picture = self._renderer.paint(prisms, shades, mission.terrain, self.pose, tilt, GRASS)
@@ -152,6 +164,12 @@ class Simulation:
         if mission.mask_flaw:
             mission.mask_flaw(mask, self._rng)
         return mask, cost, people
+
+    def _depth(self, tilt: Tilt) -> np.ndarray:
+        mission, (first, *others) = self.mission, self._obstacles()
+        everything = Obstacles([*first, *others[0]]) if others and others[0] else first
+        exact = self._renderer.depth.render(everything, mission.terrain, self.pose, tilt)
+        return spoil(exact, self._depth_rng, self.time)
 
     def _obey(self, command: Velocity) -> None:
         robot, drivetrain = self.mission.robot, self.mission.drivetrain

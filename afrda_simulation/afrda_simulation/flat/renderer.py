@@ -7,6 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from afrda_simulation.flat.ranging import DepthRenderer, viewpoint
 from afrda_simulation.flat.terrain import Terrain
 from povnav_planner import Camera, Pose, Robot, Tilt
 from povnav_planner.geometry import LEVEL, clamp, directions
@@ -23,6 +24,7 @@ class Renderer:
         if camera.fisheye or any(camera.distortion):
             self._pinhole, self._lens = _pinhole_behind_lens(camera)
         view = self._pinhole
+        self.depth = DepthRenderer(camera, view, self._lens)
         self._to_pixels = np.array([(view.fx, 0), (0, view.fy), (view.cx, view.cy)])
         deck = np.insert(robot.corners(), 2, robot.height, axis=1)
         self._deck = (deck - camera.position) @ camera.optical_axes.T if robot.height else None
@@ -41,10 +43,7 @@ class Renderer:
     ) -> np.ndarray:
         """Each prism in its shade: flat ones first, and then from far to near. The sky is 0."""
         camera = self._pinhole if tilt == LEVEL else replace(self._pinhole, tilt=tilt)
-        eye = np.append(pose.to_world(camera.position[:2]), camera.position[2])
-        eye[2] += terrain.height(terrain.along(pose))
-        axes = camera.optical_axes.copy()
-        axes[:, :2] = pose._replace(x=0, y=0).to_world(axes[:, :2])
+        eye, axes = viewpoint(camera, terrain, pose)
         near = np.hypot(*(prisms[:, 0, :2] - eye[:2]).T) < OBSTACLE_SIGHT
         prisms, shades = prisms[near], shades[near]
         along = terrain.along(prisms)

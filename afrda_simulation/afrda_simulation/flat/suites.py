@@ -161,6 +161,35 @@ def _deep_dead_end(rng: Generator) -> Mission:
     return Mission(Obstacles(walls + _scatter(rng, {Kind.TREE: 2}, goal)), goal)
 
 
+def _hazards(rng: Generator, count: int, make: Callable[[float, float], Obstacle]) -> Mission:
+    """Hazards across the straight way through sparse forest, at even distances."""
+    along = DISTANCE * (np.arange(count) + 1) / (count + 1) + rng.uniform(-1, 1, count)
+    hazards = [make(x, math.pi / 2 + rng.uniform(-0.7, 0.7)) for x in along]
+    trees = [
+        tree
+        for tree in _scatter(rng, {Kind.TREE: SPARSE})
+        if all(one.distance((tree.x, tree.y)) > tree.radius for one in hazards)
+    ]
+    return Mission(Obstacles(hazards + trees), unmasked=(Kind.DITCH,), depth=True)
+
+
+def _ditches(rng: Generator, count: int, widths: tuple[float, float]) -> Mission:
+    def ditch(x: float, yaw: float) -> Obstacle:
+        y, width, length, depth = rng.uniform((-1, widths[0], 3, 0.3), (1, widths[1], 7, 1.2))
+        return Obstacle(Kind.DITCH, x, y, width / 2, length, yaw, depth=depth)
+
+    return _hazards(rng, count, ditch)
+
+
+def _limbs(rng: Generator) -> Mission:
+    def limb(x: float, yaw: float) -> Obstacle:
+        y, radius, length = rng.uniform((-0.8, 0.04, 1.5), (0.8, 0.1, 3.5))
+        elevation = rng.uniform(0.2, ROBOT.mast_height)
+        return Obstacle(Kind.LIMB, x, y, radius, length, yaw, elevation=elevation)
+
+    return _hazards(rng, 3, limb)
+
+
 def _waypoints(rng: Generator) -> Mission:
     """Three metres off with one in a thicket, or every half metre, whatever stands there."""
     obstacles = _scatter(rng, {Kind.TREE: 8})
@@ -231,6 +260,11 @@ SUITES: dict[str, Callable[[Generator], Mission]] = {
     "long-trails": _long_trail,
     "open-trails": _open_trail,
     "follow-trail": lambda rng: replace(_open_trail(rng, rng.random() < 0.5), trail_metres=90),
+    "ditches": lambda rng: _ditches(rng, 2, widths=(0.4, 1.2)),
+    "ledges": lambda rng: _ditches(rng, 1, widths=(5, 8)),
+    "limbs": _limbs,
+    "ranged-gullies": lambda rng: replace(_gully(rng, 15, imu=rng.random() < 0.5), depth=True),
+    "missed-trunks": lambda rng: replace(_forest(rng, 8), unmasked=(Kind.TREE,), depth=True),
 }
 
 

@@ -10,7 +10,8 @@ from povnav_planner.geometry import Pose
 from povnav_planner.mapping.fan import Fan, range_error, weight
 from povnav_planner.mapping.grid import CELL, SIDE, Grid, shift_in_place
 from povnav_planner.mapping.observation import MAX_RANGE
-from povnav_planner.mapping.terrain import PITCH_ERROR, Terrain
+from povnav_planner.mapping.sightlines import Profiles
+from povnav_planner.mapping.terrain import PITCH_ERROR
 from povnav_planner.povnav.horizon import SAME_THING, Horizon
 
 # Log-odds, in units of one sighting of an obstacle from close by, a tenth of a second long.
@@ -33,18 +34,19 @@ def _raised(odds: np.ndarray, step: np.ndarray, ceiling: np.ndarray) -> np.ndarr
     return np.maximum(odds, np.minimum(odds + step, ceiling))
 
 
-def _bounds(horizon: Horizon, terrain: Terrain) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _bounds(horizon: Horizon) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each ray: how far no slope could deceive, and between which ranges its obstacle stands.
 
     A speck's are wide, so that its sightings overlap even if the camera nods.
     """
     far, height, slack = horizon.far, horizon.scan.camera_height, NOD * horizon.speck
     free_to, nearest = (
-        ~horizon.too_close * far / (1 + far * (rise + slack) / height)
-        for rise in (terrain.rise, terrain.rise - PITCH_ERROR)
+        ~horizon.too_close * end / (1 + end * (rise + slack) / height)
+        for end, rise in ((horizon.clear, horizon.rise), (far, horizon.rise - PITCH_ERROR))
     )
-    beyond = range_error(far, height, 1.0) * (terrain.fall - PITCH_ERROR + slack)
-    depth = np.minimum([horizon.widths(horizon.blocked), beyond], HIDDEN_DEPTH).sum(axis=0)
+    beyond = range_error(far, height, 1.0) * (horizon.fall - PITCH_ERROR + slack)
+    # Until its far side is seen, an obstacle is as deep as it is wide.
+    depth = horizon.widths(horizon.blocked) + np.minimum(beyond, HIDDEN_DEPTH)
     return free_to, nearest, (far + depth) * horizon.blocked
 
 
@@ -63,6 +65,8 @@ class EvidenceMap:
         self.odds = np.zeros((SIDE, SIDE), np.float32)
         self.saving = np.zeros((SIDE, SIDE), np.int16)  # against the ordinary cost
         self._free_until = np.zeros((SIDE, SIDE), np.float32)  # seconds since the map began
+        # What only depth showed, in cells: the farthest range that it showed from, and its height.
+        self._shown_from, self._shown_height = np.zeros((2, SIDE, SIDE), np.int8)
         self._began, self._age = stamp, 0.0
         self._pose = pose
         self.blind_spots = np.empty((0, 2))  # wherever a newcomer below the image may stand
@@ -80,12 +84,13 @@ class EvidenceMap:
         pose: Pose,
         stamp: float,
         frames: float,
-        terrain: Terrain,
-        cost: np.ndarray | None = None,
+        cost: np.ndarray | None,
+        profiles: Profiles | None,
     ) -> None:
         """`frames` is how many tenths of a second this view stands for."""
         if (shift := self.grid.follow(pose[:2])) is not None:
-            for layer in (self.odds, self.saving, self._free_until):
+            layers = self.odds, self.saving, self._free_until, self._shown_from, self._shown_height
+            for layer in layers:
                 shift_in_place(layer, shift)
         self._age, self._pose = stamp - self._began, pose
         newcomer = self._newcomers(horizon, pose)
@@ -97,19 +102,45 @@ class EvidenceMap:
         feet = self.grid.cells(pose.to_world(horizon.ends))
         before, height = self.odds[feet], horizon.scan.camera_height
         sighting = weight(horizon.far, height)
-        on_free_ground = horizon.blocked & (before < MOST_FREE * sighting / 3)
+        in_the_mask = horizon.blocked & np.isnan(horizon.unmasked_height)
+        on_free_ground = in_the_mask & (before < MOST_FREE * sighting / 3)
         self.intruders = newcomer | (horizon.widths(on_free_ground) > SAME_THING)
-        free_to, nearest, farthest = _bounds(horizon, terrain)
+        free_to, nearest, farthest = _bounds(horizon)
         fan = Fan(self.grid, horizon.scan, pose, np.maximum(farthest, free_to))
-        self._clear(fan, fan.between(horizon.near, free_to), frames, cost)
+        free = fan.between(horizon.near, free_to)
+        self._spare_shapes(fan, free, profiles)
+        self._clear(fan, free, frames, cost)
         self._suspect(fan, fan.between(nearest, farthest), horizon, newcomer, frames)
         # From `before`, since rays that pass a thin stake cross its cell too.
         seen = horizon.blocked & ~newcomer
         before += (before == 0) * horizon.speck * sighting * SPECK_HANDICAP
-        ceiling = np.maximum(MOST_BLOCKED * weight(horizon.far, height, terrain.fall), 1.0)
+        ceiling = np.maximum(MOST_BLOCKED * weight(horizon.far, height, horizon.fall), 1.0)
         after = _raised(before, frames * sighting / (1 + horizon.speck), ceiling)
         self.odds[feet[0][seen], feet[1][seen]] = after[seen]
+        if profiles:
+            self._note_shapes(horizon, feet, horizon.blocked & ~in_the_mask)
         self._trust(self.grid.cells(pose.to_world(self._footprint)))
+
+    def _note_shapes(
+        self, horizon: Horizon, feet: tuple[np.ndarray, ...], rays: np.ndarray
+    ) -> None:
+        cells = feet[0][rays], feet[1][rays]
+        self._shown_from[cells] = np.maximum(self._shown_from[cells], horizon.far[rays] / CELL + 1)
+        self._shown_height[cells] = np.asarray(horizon.unmasked_height)[rays].clip(-6, 6) / CELL
+
+    def _spare_shapes(self, fan: Fan, free: np.ndarray, profiles: Profiles | None) -> None:
+        """What only depth showed is cleared only by depth that would have shown it again."""
+        shown_from = self._shown_from[fan.window]
+        if not shown_from.any():
+            return
+        cells = np.divmod(np.flatnonzero(free & (shown_from > 0)), free.shape[1])
+        if profiles is None:
+            free[cells] = False
+            return
+        ranges, heights = fan.ranges[cells], CELL * self._shown_height[fan.window][cells]
+        covered = profiles.cover(fan.rays(cells).astype(int), ranges, heights)
+        free[cells] = covered & (ranges < CELL * shown_from[cells])
+        shown_from[cells] *= self.odds[fan.window][cells] > 0
 
     def _clear(self, fan: Fan, free: np.ndarray, frames: float, cost: np.ndarray | None) -> None:
         odds = self.odds[fan.window]
@@ -140,12 +171,13 @@ class EvidenceMap:
 
     def _newcomers(self, horizon: Horizon, pose: Pose) -> np.ndarray:
         """Rays on which something stands below the image, where the ground was seen free."""
-        rays = horizon.too_close.copy()
+        close = horizon.too_close & np.isnan(horizon.unmasked_height)
+        rays = close.copy()
         if rays.any():
             stretches = pose.to_world(_blind_stretches(horizon, rays))
             known = self.odds[self.grid.cells(stretches[:, :, None] + _NUDGES)].max(axis=(1, 2))
             was_free = self._free_until[self.grid.cells(stretches[:, -1])] > 0
-            rays[horizon.too_close] = was_free & (known <= MOST_SUSPECT)
+            rays[close] = was_free & (known <= MOST_SUSPECT)
         return rays
 
     def block(self, points: np.ndarray) -> None:

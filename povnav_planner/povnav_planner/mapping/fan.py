@@ -60,9 +60,12 @@ class Fan:
         values[self._slots] = by_ray
         return values.take(self._bearings if cells is None else self._bearings[cells])
 
+    def rays(self, cells: tuple[np.ndarray, ...] | None = None) -> np.ndarray:
+        return self.spread(np.arange(len(self._slots)), cells)
+
     def between(self, near: np.ndarray, far: np.ndarray) -> np.ndarray:
         return (self.ranges >= self.spread(near)) & (self.ranges < self.spread(far))
 
     def sample(self, image: np.ndarray) -> np.ndarray:
-        steps, rays = self.ranges / RANGE_STEP - 1, self.spread(np.arange(len(self._slots)))
+        steps, rays = self.ranges / RANGE_STEP - 1, self.rays()
         return cv2.remap(self._scan.sample(image), steps, rays, cv2.INTER_NEAREST)

@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from povnav_planner.geometry import Pose
+from povnav_planner.geometry import Pose, distances_between
 from povnav_planner.povnav.horizon import SAME_THING, Horizon
 
 LINGERS = 5.0  # seconds for which someone out of view is taken to be where they were
@@ -49,7 +48,7 @@ class People:
             return
         seen = horizon.ends[rays]
         outline = pose.to_world(seen[:: max(len(seen) // 8, 1)])
-        others = cdist(self.points, outline).min(axis=1) > 2 * SAME_THING
+        others = distances_between(self.points, outline).min(axis=1) > 2 * SAME_THING
         self.points = np.vstack([self.points[others], outline])
         self._stamps = np.append(self._stamps[others], np.full(len(outline), stamp))
         if not horizon.person.any():

@@ -10,6 +10,8 @@ from povnav_planner.geometry import LEVEL, Pose, Tilt
 from povnav_planner.mapping.evidence import SURE, EvidenceMap
 from povnav_planner.mapping.observation import ground_share_above, scan_of
 from povnav_planner.mapping.people import People
+from povnav_planner.mapping.shape import find_hazards, with_depth
+from povnav_planner.mapping.sightlines import Profiles, sightlines_of
 from povnav_planner.mapping.terrain import Terrain
 from povnav_planner.povnav.horizon import Horizon, find_horizon
 
@@ -29,6 +31,7 @@ class Frame:
     navigability: np.ndarray
     cost: np.ndarray | None
     people: np.ndarray | None
+    depth: np.ndarray | None
     pose: Pose
     tilt: Tilt
     stamp: float
@@ -44,6 +47,10 @@ class Frame:
                 raise ValueError(f"a {name} image is height × width uint8, not {found}")
             if image.shape != mask.shape:
                 raise ValueError(f"the {name} image is {image.shape}, but the mask {mask.shape}")
+        depth = self.depth
+        if depth is not None and (depth.ndim != 2 or depth.dtype != np.float32 or not depth.size):
+            found = f"{depth.shape} {depth.dtype}"
+            raise ValueError(f"a depth image is height × width float32 metres, not {found}")
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,7 @@ class View:
     frame: Frame
     camera: Camera  # at the frame's size and tilt
     horizon: Horizon
+    profiles: Profiles | None = None
 
 
 class Surroundings:
@@ -70,12 +78,23 @@ class Surroundings:
         if ground_share_above(steepest, mask, camera, frame.tilt) > 1 / 3:
             raise UnusableView(GROUND_IN_THE_SKY)
         nod = self.terrain.tilt_against_ground(frame.tilt, frame.pose, frame.stamp)
-        camera = camera if nod == LEVEL else replace(camera, tilt=nod)
+        camera = camera if nod == LEVEL or frame.depth is not None else replace(camera, tilt=nod)
         if (scan := scan_of(camera, self._robot)) is None:
             raise UnusableView("the camera sees no ground")
         horizon = find_horizon(scan, mask, self._robot.ground_clearance / 2, frame.people)
         self.terrain.observe(*scan.ground_elevation(mask))
-        return View(frame, camera, self.terrain.without_skyline(horizon, frame.pose))
+        view = View(frame, camera, self.terrain.with_doubts(horizon, frame.pose))
+        return view if frame.depth is None else self._measured(view, frame.depth)
+
+    def _measured(self, view: View, depth: np.ndarray) -> View:
+        frame, terrain, settings = view.frame, self.terrain, self._settings
+        profiles = Profiles.of(depth, sightlines_of(view.camera, self._robot, depth.shape[1]))
+        # With no tilt reported, the far side of a gully seems twice as steep from the near one.
+        lean = min(2 * terrain.descent, settings.max_tilt) if frame.tilt == LEVEL else 0.0
+        hazards = find_hazards(profiles, frame.cost, frame.tilt, lean, self._robot, settings)
+        terrain.descent = max(terrain.descent, hazards.descent)
+        horizon = with_depth(view.horizon, frame.navigability, profiles, hazards)
+        return replace(view, horizon=horizon, profiles=profiles)
 
     def remember(self, view: View) -> None:
         frame, pose, horizon = view.frame, view.frame.pose, view.horizon
@@ -84,7 +103,7 @@ class Surroundings:
             self.map.block(pose.to_world(self._carried))
         if self.map:
             frames = min(frame.period / USUAL_PERIOD, 1.5)  # so that no one frame decides
-            self.map.observe(horizon, pose, frame.stamp, frames, self.terrain, frame.cost)
+            self.map.observe(horizon, pose, frame.stamp, frames, frame.cost, view.profiles)
         rays = horizon.person
         if frame.people is None and self.map and self.terrain.is_flat:
             rays = self.map.intruders

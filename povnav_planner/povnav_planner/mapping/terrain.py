@@ -21,20 +21,11 @@ class Terrain:
         self._last: tuple[Pose, float] | None = None
         self._downhill = self._long_run = 0j  # in the odometry frame
         self._rise = self._unevenness = 0.0
-
-    @property
-    def rise(self) -> float:
-        """By how many radians the ground may climb, which makes things nearer than they seem."""
-        return max(PITCH_ERROR, self._rise)
-
-    @property
-    def fall(self) -> float:
-        """And by how many it may drop, which makes them farther."""
-        return max(PITCH_ERROR, self._unevenness)
+        self.descent = 0.0  # the steepest that depth has lately shown ahead
 
     @property
     def is_flat(self) -> bool:
-        return self.rise == self.fall == PITCH_ERROR
+        return max(self._rise, self._unevenness) <= PITCH_ERROR
 
     def tilt_against_ground(self, tilt: Tilt, pose: Pose, stamp: float) -> Tilt:
         """A raised nose is left out: were it a hill and no bump, obstacles would seem farther."""
@@ -47,6 +38,7 @@ class Terrain:
         self._downhill += (1 - math.exp(-age)) * (downhill - self._downhill)
         fading = math.exp(-moved / UNEVEN_DISTANCE)
         self._long_run += (1 - fading) * (downhill - self._long_run)
+        self.descent *= fading
         self._rise *= math.exp(-age)
         self._unevenness = max(self._unevenness * fading, abs(downhill - self._long_run))
         # In steps, so that projections can be reused.
@@ -59,10 +51,12 @@ class Terrain:
         seen = elevation * (2 if cut_off else 1)
         self._rise, self._unevenness = max(self._rise, 2 * seen), max(self._unevenness, seen)
 
-    def without_skyline(self, horizon: Horizon, pose: Pose) -> Horizon:
-        """The same free ground, with whatever may be the sky over a crest left unseen."""
+    def with_doubts(self, horizon: Horizon, pose: Pose) -> Horizon:
+        """The same free ground, with its errors, and what may be sky over a crest left unseen."""
+        fall = max(PITCH_ERROR, self._unevenness)
+        horizon = replace(horizon, rise=max(PITCH_ERROR, self._rise), fall=fall)
         uphill = -self._downhill * np.exp(-1j * pose.yaw)
-        rise = np.maximum(horizon.scan.rays @ (uphill.real, uphill.imag), self.fall)
+        rise = np.maximum(horizon.scan.rays @ (uphill.real, uphill.imag), fall)
         dip = np.minimum(CREST_ALLOWANCE * rise, 0.5)
         may_be_sky = horizon.blocked & (horizon.far * dip > horizon.scan.camera_height)
         if not may_be_sky.any():

@@ -5,10 +5,9 @@ from collections import deque
 from itertools import takewhile
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from povnav_planner.config import Robot, Settings
-from povnav_planner.geometry import Pose, Velocity, clamp, wrap
+from povnav_planner.geometry import Pose, Velocity, clamp, distances_between, wrap
 from povnav_planner.mapping.grid import CELL
 from povnav_planner.mapping.surroundings import Surroundings, View
 from povnav_planner.povnav.servo import STAND_OFF
@@ -54,7 +53,7 @@ class Recovery:
         ahead = np.arange(0, clamp(proximity - STAND_OFF, CELL, self._robot.length), CELL)
         back, on = [pose, *track], [pose.advanced(Velocity(1, 0), metres) for metres in ahead]
         places = pose.to_body(np.array(back + on)[:, :2])
-        gaps = cdist(places, obstacles)
+        gaps = distances_between(places, obstacles)
         has_room = gaps.min(axis=1) > self._radius + self._settings.safety_margin + CELL / 2
         sees = in_doubt & (gaps[:, culprit] > sight)
         best = int(np.lexsort((np.hypot(*places.T), ~sees, ~has_room))[0])

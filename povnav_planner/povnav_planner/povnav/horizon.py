@@ -28,6 +28,11 @@ class Horizon:
     blocked: np.ndarray  # whether something not navigable ends the ray
     person: np.ndarray  # whether that is a person
     speck: np.ndarray  # or a low, narrow blot, as networks make by mistake
+    clear: np.ndarray  # how far the ground itself is seen, which an edge makes less than `far`
+    # Radians by which the ground may climb, which makes things nearer than they seem, and drop.
+    rise: np.ndarray | float = 0.0
+    fall: np.ndarray | float = 0.0
+    unmasked_height: np.ndarray | float = math.nan  # of what ends the ray, if only depth shows it
 
     @property
     def near(self) -> np.ndarray:
@@ -85,7 +90,7 @@ def find_horizon(
         # A person fills the ray behind their feet, which stray pixels do not.
         depth = np.count_nonzero((scan.sample(people) > 0) & blots, axis=1) * RANGE_STEP
         person = depth > np.minimum(SAME_THING, (RANGES[scan.last] - far) / 2)
-    return Horizon(scan, far, blocked, person & blocked, speck & ~person)
+    return Horizon(scan, far, blocked, person & blocked, speck & ~person, far)
 
 
 def _only_tall_things(blots: np.ndarray, blocked: np.ndarray, end: np.ndarray, scan: Scan) -> bool:
