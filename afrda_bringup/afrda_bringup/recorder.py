@@ -20,6 +20,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image, Imu
 from std_msgs.msg import Bool, String
 
 from afrda_segmentation.model_folder import SETTINGS_TOPIC as SEGMENTATION_SETTINGS
+from afrda_segmentation.ros.clock import ignore_clock_topic
 from afrda_segmentation.ros.matching import MatchedSubscription, type_name
 from afrda_segmentation.ros.middleware import offer_fast_dds_profile
 from povnav_planner.inputs import STOPS, TELEOPS
@@ -46,6 +47,7 @@ BAG_VERSION: Final = 9  # Jazzy's
 class Recorder(Node):
     def __init__(self) -> None:
         super().__init__("recorder")
+        ignore_clock_topic(self)
         self.bag = Path(self.declare_parameter("bag", "").value)
         self.bag.parent.mkdir(parents=True, exist_ok=True)
         self._require_room()

@@ -24,7 +24,7 @@ class Shoot:
     def __init__(self):
         self.node, self.heard = SegmentationNode(), defaultdict(list)
         self._camera = self.node.create_publisher(Image, "image", 1)
-        self._rng = np.random.default_rng(0)
+        self._rng, self.stamp = np.random.default_rng(0), Header().stamp
         topics = dict.fromkeys(("navigability", "cost", "people"), Image)
         for topic, kind in (topics | {"doubt": String, "diagnostics": DiagnosticArray}).items():
             self.node.create_subscription(kind, topic, self.heard[topic].append, 10)
@@ -34,7 +34,9 @@ class Shoot:
         while not condition():
             assert time.monotonic() < deadline
             rgb = cv2.resize(self._rng.integers(0, brightest, (24, 32, 3), np.uint8), (160, 120))
-            self._camera.publish(image_message(rgb + scene, Header(frame_id=frame_id)))
+            self._camera.publish(
+                image_message(rgb + scene, Header(stamp=self.stamp, frame_id=frame_id))
+            )
             for _ in range(10):
                 rclpy.spin_once(self.node, timeout_sec=0.01)
 
@@ -83,9 +85,20 @@ def test_a_hanging_cameras_frame_is_read_upright_and_its_mask_hangs_too(shoot, s
     assert (mask == expected).mean() > 0.95 > (mask[::-1, ::-1] == expected).mean()
 
 
-@pytest.mark.parametrize("own", [None, *middleware.PROFILE_VARIABLES, *middleware.LOCAL_PROFILES])
+@pytest.mark.parametrize("shoot", [["-p", "use_sim_time:=true"]], indirect=True)
+def test_in_simulated_time_the_frames_are_the_clock(shoot):
+    assert "/clock" not in [one.topic_name for one in shoot.node.subscriptions]
+    shoot.stamp.sec = 42
+    shoot.film_until(lambda: shoot.reports("segmenting"), "")
+    assert shoot.heard["diagnostics"][-1].header.stamp.sec == 42
+
+
+VARIABLES = (*middleware.PROFILE_VARIABLES, middleware.TRANSPORTS_VARIABLE)
+
+
+@pytest.mark.parametrize("own", [None, *VARIABLES, *middleware.LOCAL_PROFILES])
 def test_a_users_own_middleware_profile_is_left_alone(own, tmp_path, monkeypatch):
-    users = {own: "mine.xml"} if own in middleware.PROFILE_VARIABLES else {}
+    users = {own: "mine.xml"} if own in VARIABLES else {}
     monkeypatch.setattr(os, "environ", dict(users))
     monkeypatch.chdir(tmp_path)
     if own in middleware.LOCAL_PROFILES:

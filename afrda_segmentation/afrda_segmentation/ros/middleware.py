@@ -4,13 +4,12 @@ import os
 from pathlib import Path
 
 PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+TRANSPORTS_VARIABLE = "FASTDDS_BUILTIN_TRANSPORTS"
 LOCAL_PROFILES = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
 
 
 def offer_fast_dds_profile() -> None:
     """Call before rclpy starts. Other middlewares ignore the variable."""
-    users_own = any(map(os.environ.get, PROFILE_VARIABLES)) or any(
-        map(os.path.exists, LOCAL_PROFILES)
-    )
-    if not users_own:
+    variables = (*PROFILE_VARIABLES, TRANSPORTS_VARIABLE)
+    if not any([*map(os.environ.get, variables), *map(os.path.exists, LOCAL_PROFILES)]):
         os.environ[PROFILE_VARIABLES[0]] = str(Path(__file__).with_name("fast_dds.xml"))

@@ -18,6 +18,7 @@ from rclpy.exceptions import ParameterException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
+from rclpy.time import Time
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Float32, Header, String
 
@@ -26,6 +27,7 @@ from afrda_segmentation.drawing import overlay
 from afrda_segmentation.encodings import rgb_of
 from afrda_segmentation.frame_check import FrameCheck
 from afrda_segmentation.images import half_turned
+from afrda_segmentation.ros.clock import ignore_clock_topic
 from afrda_segmentation.ros.matching import MatchedSubscription
 from afrda_segmentation.ros.messages import image_message
 from afrda_segmentation.ros.middleware import offer_fast_dds_profile
@@ -39,6 +41,7 @@ ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 class SegmentationNode(Node):
     def __init__(self) -> None:
         super().__init__("segmentation")
+        ignore_clock_topic(self)
         parameters = Parameters(self)
         self._segmenter, self._upside_down = parameters.segmenter, parameters.upside_down
         backend, reason = self._segmenter.backend.name, self._segmenter.backend_reason
@@ -70,6 +73,8 @@ class SegmentationNode(Node):
 
     def _on_frame(self, message: Image | CompressedImage) -> None:
         self._frame_at = time.monotonic()
+        # In simulated time, the reports then bear the newest frame's stamp.
+        self.get_clock().set_ros_time_override(Time.from_msg(message.header.stamp))
         try:
             rgb = half_turned(rgb_of(message, self._camera.topic), self._upside_down)
             result = self._segmenter.segment(rgb)
