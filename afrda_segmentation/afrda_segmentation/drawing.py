@@ -7,8 +7,9 @@ from afrda_segmentation.model_folder import Manifest
 
 
 def colour_classes(classes: np.ndarray, manifest: Manifest) -> np.ndarray:
-    palette = np.array([entry.colour for entry in manifest.classes], np.uint8)
-    return palette.take(classes, axis=0)
+    palette = np.zeros((256, 1, 3), np.uint8)
+    palette[: len(manifest.classes), 0] = [entry.colour for entry in manifest.classes]
+    return cv2.applyColorMap(classes.astype(np.uint8, copy=False), palette)
 
 
 def overlay(rgb: np.ndarray, navigability: np.ndarray) -> np.ndarray:

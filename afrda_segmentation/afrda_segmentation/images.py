@@ -3,8 +3,8 @@
 import io
 import os
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
@@ -27,6 +27,7 @@ DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, cv2.error)
 _warn_once = cache(warn)
 
 pillow_heif.register_heif_opener(thumbnails=False)
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # MAX_PIXELS decides
 
 
 def _warn_of_unlisted(error: OSError) -> None:
@@ -64,9 +65,7 @@ def opened_image(source: Path | BinaryIO, name: object = None) -> Iterator[Image
     """Its size is checked from its header. Damage that decoding finds inside is named too."""
     name = name or source
     try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            stored = Image.open(source)
-        with stored:
+        with Image.open(source) as stored:
             require_within_limit(*stored.size, name)
             yield stored
     except InputError:
@@ -96,6 +95,9 @@ def decode_rgb(encoded: np.ndarray, name: str) -> np.ndarray:
         if stored.format in UNKNOWN_TO_OPENCV:
             return np.array(ImageOps.exif_transpose(stored).convert("RGB"))
         if stored.format in JPEGS:
+            if stored.mode == "RGB" and "exif" not in stored.info:  # as a video camera's are
+                with suppress(ValueError):  # one pass both decodes and checks a flawless one
+                    return simplejpeg.decode_jpeg(encoded, strict=True)
             _check_jpeg(encoded, name)
         if (bgr := cv2.imdecode(encoded, cv2.IMREAD_COLOR)) is None:
             raise ValueError(f"it does not decode as {stored.format}")
@@ -108,12 +110,12 @@ def read_rgb(path: Path) -> np.ndarray:
     return decode_rgb(np.fromfile(path, np.uint8), str(path))
 
 
-def write_image(path: Path, image: np.ndarray) -> None:
-    """Write a grey or RGB image in the format of the path's suffix."""
+def write_image(path: Path, image: np.ndarray, options: Sequence[int] = ()) -> None:
+    """Write a grey or RGB image in the format of the path's suffix, with OpenCV's options."""
     pixels = cv2.cvtColor(image, cv2.COLOR_RGB2BGR) if image.ndim == 3 else image
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as stream:
-        stream.write(cv2.imencode(path.suffix, pixels)[1].tobytes())
+        stream.write(cv2.imencode(path.suffix, pixels, options)[1].data)
 
 
 def half_turned(image: np.ndarray, turn: bool = True) -> np.ndarray:

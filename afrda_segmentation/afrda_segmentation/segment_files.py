@@ -3,8 +3,9 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
+import cv2
 from typer import Argument, Option
 
 from afrda_segmentation import InputError, Segmenter
@@ -13,8 +14,16 @@ from afrda_segmentation.drawing import overlay
 from afrda_segmentation.errors import warn
 from afrda_segmentation.folders import is_photograph, left_out
 from afrda_segmentation.images import IMAGE_SUFFIXES, find_files, read_rgb, write_image
+from afrda_segmentation.parallel import in_order, usable_cores
 
 MASK_ENDING, OVERLAY_ENDING = "_mask.png", "_overlay.png"
+# A photograph has no repeats worth searching for.
+PHOTOGRAPH_PNG = (cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY)
+
+
+class _Outcome(NamedTuple):
+    written: bool
+    remark: str
 
 
 def _images_in(folder: Path, out: Path) -> list[Path]:
@@ -46,6 +55,17 @@ def output_stems(inputs: list[Path], out: Path) -> dict[Path, Path]:
     return stems if len(set(stems.values())) == len(stems) else full_names
 
 
+def _segment_file(segmenter: Segmenter, image: Path, mask: Path, tinted: Path) -> _Outcome:
+    try:
+        rgb = read_rgb(image)
+    except (InputError, OSError) as error:
+        return _Outcome(False, f"skipped {image.name}: {error}")
+    result = segmenter.segment(rgb)
+    write_image(mask, result.navigability)
+    write_image(tinted, overlay(rgb, result.navigability), PHOTOGRAPH_PNG)
+    return _Outcome(True, result.doubt and f"nothing is navigable in {image}: {result.doubt}")
+
+
 def segment(
     inputs: Annotated[list[Path], Argument(help="Image files, or folders to search.")],
     out: Annotated[Path, Option(help="The folder for masks and overlays.")],
@@ -60,23 +80,21 @@ def segment(
     existing = [path for pair in targets.values() for path in pair if path.exists()]
     if existing and not overwrite:
         raise InputError(f"{existing[0]} exists. Add --overwrite, or choose another --out.")
-    segmenter, failures = None, 0
-    for image in progress(targets, "Segmenting"):
-        try:
-            rgb = read_rgb(image)
-        except (InputError, OSError) as error:
-            print(f"skipped {image.name}: {error}", file=sys.stderr)
-            failures += 1
-            continue
-        if segmenter is None:  # not before there is something to segment
-            segmenter = Segmenter(model, "onnxruntime")  # TensorRT builds engines per size
-            print(f"Segmenting with {segmenter.folder}.", file=sys.stderr)
-        result = segmenter.segment(rgb)
-        if result.doubt:
-            print(f"nothing is navigable in {image}: {result.doubt}", file=sys.stderr)
-        mask_path, overlay_path = targets[image]
-        write_image(mask_path, result.navigability)
-        write_image(overlay_path, overlay(rgb, result.navigability))
-    print(f"Wrote masks and overlays for {len(targets) - failures} image(s) to {out}")
-    if failures:
+    cv2.setNumThreads(1)
+    cores = usable_cores()
+    # TensorRT would build engines for each size.
+    segmenter = Segmenter(model, "onnxruntime", threads=max(cores // len(targets), 1))
+    print(f"Segmenting with {segmenter.folder}.", file=sys.stderr)
+    outcomes = in_order(
+        lambda image: _segment_file(segmenter, image, *targets[image]),
+        targets,
+        2 * cores,  # half of them wait for the disk
+    )
+    written = 0
+    for outcome in progress(outcomes, "Segmenting", len(targets)):
+        written += outcome.written
+        if outcome.remark:
+            print(outcome.remark, file=sys.stderr)
+    print(f"Wrote masks and overlays for {written} image(s) to {out}")
+    if failures := len(targets) - written:
         raise InputError(f"{failures} of {len(targets)} images could not be read")

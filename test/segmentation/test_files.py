@@ -28,6 +28,15 @@ def test_a_phones_photograph_is_found_and_read_upright(tmp_path, name, kind):
         read_rgb(path)
 
 
+@pytest.mark.parametrize("subsampling", ["4:4:4", "4:2:2", "4:2:0"])
+def test_a_jpeg_gives_the_same_pixels_with_and_without_exif(tmp_path, subsampling):
+    exif, picture = Image.Exif(), Image.fromarray(view(0)[:-3, :-5])
+    exif[0x0112] = 1
+    picture.save(tmp_path / "bare.jpg", subsampling=subsampling)
+    picture.save(tmp_path / "tagged.jpg", subsampling=subsampling, exif=exif)
+    assert np.array_equal(read_rgb(tmp_path / "bare.jpg"), read_rgb(tmp_path / "tagged.jpg"))
+
+
 def test_a_jpeg_with_a_hole_is_named_and_a_padded_one_reads(tmp_path, capsys):
     write_image(path := tmp_path / "a.jpg", view(0))
     sound, whole = read_rgb(path), path.read_bytes()
@@ -38,6 +47,7 @@ def test_a_jpeg_with_a_hole_is_named_and_a_padded_one_reads(tmp_path, capsys):
         read_rgb(path)
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize("side", [10_001, 24_000])
 @pytest.mark.parametrize("read", [read_rgb, lambda path: read_mask(path, colours=True)])
 def test_a_huge_picture_is_refused_by_its_header(tmp_path, side, read):

@@ -12,6 +12,8 @@ PANEL = (480, 360)
 MAP_SIZE = (400, 2 * PANEL[1])
 TICK = Fraction(1, 1000)
 LONGEST_PAUSE = 1.0
+# Slower presets take as long as the network. The two extras win back a third of the size.
+ENCODING = {"preset": "ultrafast", "crf": "28", "x264-params": "deblock=1:subme=1"}
 
 
 def titled(image: np.ndarray, size: tuple[int, int], title: str) -> np.ndarray:
@@ -44,7 +46,7 @@ class VideoWriter:
 
     def __init__(self, path: Path) -> None:
         self._file = av.open(str(path.absolute()), "w", options={"movflags": "+faststart"})
-        self._stream = self._file.add_stream("libx264", 10, {"preset": "veryfast", "crf": "25"})
+        self._stream = self._file.add_stream("libx264", 10, ENCODING)
         self._stream.codec_context.time_base = TICK
         self._stamp: float | None = None
         self._seconds = 0.0
@@ -55,7 +57,8 @@ class VideoWriter:
         else:
             self._seconds += min(max(stamp - self._stamp, 2 * float(TICK)), LONGEST_PAUSE)
         self._stamp = stamp
-        frame = av.VideoFrame.from_ndarray(picture, "rgb24")
+        planes: np.ndarray = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)  # faster than FFmpeg
+        frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
         frame.pts, frame.time_base = round(self._seconds / TICK), TICK
         self._file.mux(self._stream.encode(frame))
 

@@ -17,6 +17,7 @@ WORKS_HERE = "it works here"
 class Backend(Protocol):
     name: str
     tolerance: float  # of a probability, in the self-check
+    thread_safe: bool  # whether it can take several frames at once
 
     def probabilities(self, rgb: np.ndarray) -> np.ndarray:
         """Map uint8 RGB at the model's input size to classes × rows × columns."""

@@ -1,6 +1,5 @@
 """ONNX Runtime on the CPU."""
 
-import os
 from pathlib import Path
 
 import numpy as np
@@ -9,14 +8,13 @@ import onnxruntime
 from afrda_segmentation.errors import BackendError, InputError
 from afrda_segmentation.images import resize_for_network
 from afrda_segmentation.model_folder import Manifest
+from afrda_segmentation.parallel import usable_cores
 from afrda_segmentation.segmentation import Segmentation, interpret
-
-MAX_THREADS = 4
 
 
 def cpu_session(graph: Path, threads: int | None = None) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads or min(len(os.sched_getaffinity(0)), MAX_THREADS)
+    options.intra_op_num_threads = threads or usable_cores()
     # Threads that spin between frames would starve the planner.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
@@ -25,6 +23,7 @@ def cpu_session(graph: Path, threads: int | None = None) -> onnxruntime.Inferenc
 class OnnxRuntimeBackend:
     name = "onnxruntime"
     tolerance = 0.01
+    thread_safe = True
 
     def __init__(self, graph: Path, manifest: Manifest, threads: int | None = None) -> None:
         self._manifest = manifest

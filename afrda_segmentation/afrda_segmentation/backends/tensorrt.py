@@ -49,6 +49,7 @@ class _Stage:
 class TensorRtBackend:
     name = "tensorrt"
     tolerance = 0.05  # float16
+    thread_safe = False
 
     def __init__(self, gpu: Gpu, graph: Path, manifest: Manifest) -> None:
         self._gpu, self._manifest, self._engines = gpu, manifest, _Engines(gpu)

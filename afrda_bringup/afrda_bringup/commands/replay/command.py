@@ -5,10 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from afrda_segmentation import Segmenter
 from afrda_segmentation.console import ModelOption, progress
 from afrda_segmentation.files import new_folder, require_unused
-from afrda_segmentation.parameter_file import read_parameters, without_clock
 
 TopicOption = Annotated[str | None, Option(help="The bag's topic, if it has several.")]
 
@@ -26,16 +24,23 @@ def replay(
     fps: Annotated[float, Option(min=0.01, max=1000, help="For frames without times.")] = 10,
 ) -> None:
     """Run the model and the planner over a recording, and write a video and the commands."""
+    import cv2
+    from threadpoolctl import threadpool_limits
+
     from afrda_bringup.commands.replay import outputs
     from afrda_bringup.commands.replay.bag_script import BagScript
     from afrda_bringup.commands.replay.cues import FramesOnly, Script
+    from afrda_bringup.commands.replay.perception import Perception
     from afrda_bringup.commands.replay.player import Player
+    from afrda_segmentation import Segmenter
+    from afrda_segmentation.parameter_file import read_parameters, without_clock
     from afrda_segmentation.recordings import find_recording
 
     require_unused(out)
+    cv2.setNumThreads(1)  # whole frames go side by side instead
     given = read_parameters(params) if params else {"segmentation": {}, "povnav": {}}
     seeing, planning = given["segmentation"], without_clock(given["povnav"])
-    segmenter = Segmenter(model or seeing.get("model") or None, seeing.get("backend", "auto"))
+    segmenter = Segmenter(model or seeing.get("model") or None, seeing.get("backend", "auto"), 1)
     segmenter.set_navigable(seeing.get("navigable", segmenter.manifest.navigable))
     found = find_recording(recording, topic or camera_info or odom or imu)
     named = {"image": topic, "camera_info": camera_info, "odom": odom, "imu": imu}
@@ -44,10 +49,12 @@ def replay(
         found.notes.append(f"Left out {len(others)} video(s) and image(s), since there are bags.")
     if "dry_run" in script.parameters:  # a fact of the recorded drive, which no file can change
         planning.pop("dry_run", None)
-    player = Player(segmenter, script.topics, script.parameters | planning, seeing | planning, fov)
-    played = ((cue, player.play(cue)) for cue in progress(script.cues(), "Replaying"))
-    with new_folder(out.absolute()) as folder:
+    player = Player(script.topics, script.parameters | planning, planning, fov)
+    perception = Perception(segmenter, player.upside_down, "navigable" in seeing)
+    frames = perception.see(progress(script.cues(), "Replaying"))
+    played = ((seen, player.play(seen)) for seen in frames)
+    with threadpool_limits(1), new_folder(out.absolute()) as folder:
         summary = outputs.write_outputs(played, segmenter.manifest, folder)
-        notes = "\n".join([*found.notes, *script.notes, *player.notes, *summary])
+        notes = "\n".join([*found.notes, *script.notes, *player.notes, *perception.notes, *summary])
         (folder / outputs.NOTES_FILE).write_text(f"{notes}\n", encoding="utf-8")
     print(f"{notes}\nSee {out / outputs.VIDEO_FILE} and {out / outputs.TABLE_FILE}")

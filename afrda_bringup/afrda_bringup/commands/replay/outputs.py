@@ -5,31 +5,19 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from afrda_bringup.commands import video
-from afrda_bringup.commands.replay.cues import Cue
-from afrda_bringup.commands.replay.player import Played
+from afrda_bringup.commands.replay.perception import Seen
+from afrda_bringup.commands.replay.pictures import picture
 from afrda_segmentation import InputError
-from afrda_segmentation.drawing import colour_classes
-from afrda_segmentation.images import half_turned
 from afrda_segmentation.model_folder import Manifest
-from povnav_planner.drawing import backdrop, draw_plan
+from afrda_segmentation.parallel import in_order
+from povnav_planner import Plan
 
 VIDEO_FILE, TABLE_FILE, NOTES_FILE = "replay.mp4", "commands.csv", "notes.txt"
 COLUMNS = ("stamp", "linear", "angular", "recorded_linear", "recorded_angular", "state", "reason")
 SAME_COMMAND = 1e-3
-
-
-def _picture(played: Played, manifest: Manifest) -> np.ndarray:
-    rgb = np.zeros((*video.PANEL[::-1], 3), np.uint8) if played.rgb is None else played.rgb
-    classes, mask = np.zeros_like(rgb), np.zeros(rgb.shape[:2], np.uint8)
-    if result := played.segmentation:
-        classes, mask = colour_classes(result.classes, manifest), result.navigability
-    plan = draw_plan(backdrop(half_turned(mask, played.upside_down)), played.plan)
-    grey = cv2.cvtColor(mask, cv2.COLOR_GRAY2RGB)
-    return video.four_panels(rgb, classes, grey, plan, played.plan.reason)
 
 
 def _as_text(cell: str) -> str:
@@ -37,7 +25,7 @@ def _as_text(cell: str) -> str:
     return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
 
 
-def write_outputs(frames: Iterable[tuple[Cue, Played]], manifest: Manifest, out: Path) -> list[str]:
+def write_outputs(frames: Iterable[tuple[Seen, Plan]], manifest: Manifest, out: Path) -> list[str]:
     """Return a summary."""
     states: Counter[str] = Counter()
     reasons: Counter[str] = Counter()
@@ -49,18 +37,18 @@ def write_outputs(frames: Iterable[tuple[Cue, Played]], manifest: Manifest, out:
     ):
         table = csv.writer(stream)
         table.writerow(COLUMNS)
-        for cue, played in frames:
-            plan, step = played.plan, cue.recorded
+        for seen, plan, drawn in in_order(lambda one: (*one, picture(*one, manifest)), frames, 1):
+            cue, step = seen.cue, seen.cue.recorded
             command = plan.linear, plan.angular
             recorded = (step.linear, step.angular) if step else ()
             numbers = [f"{value:.4f}" for value in (cue.stamp, *command, *recorded)]
             table.writerow(
                 [*numbers, *[""] * (5 - len(numbers)), plan.state, _as_text(plan.reason)]
             )
-            film.write(_picture(played, manifest), cue.stamp)
+            film.write(drawn, cue.stamp)
             states[plan.state] += 1
             reasons[plan.reason] += 1
-            readable, moved = readable + (played.rgb is not None), moved or any(command)
+            readable, moved = readable + (seen.rgb is not None), moved or any(command)
             if recorded:
                 compared += 1
                 same += np.allclose(command, recorded, rtol=0, atol=SAME_COMMAND)

@@ -1,16 +1,15 @@
-"""The robot's two nodes, without ROS, and with stand-ins for whatever a recording lacks."""
+"""The planner's node without ROS, and with stand-ins for whatever a recording lacks."""
 
 import json
 import math
 from collections import deque
 from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from afrda_bringup.commands.replay.cues import Cue
-from afrda_segmentation import InputError, Segmentation, Segmenter
-from afrda_segmentation.frame_check import FrameCheck
+from afrda_bringup.commands.replay.perception import Seen
+from afrda_segmentation import InputError
 from afrda_segmentation.images import half_turned
 from afrda_segmentation.model_folder import SETTINGS_TOPIC as SEGMENTATION_SETTINGS
 from povnav_planner import Camera, Plan, Pose, State
@@ -27,24 +26,16 @@ GOALS = ("goal_pose", "waypoints")
 MOST_DEFERRED = 10_000
 
 
-class Played(NamedTuple):
-    plan: Plan
-    rgb: np.ndarray | None = None
-    segmentation: Segmentation | None = None
-    upside_down: bool = False  # the plan's pixels are then the camera's, and the rest upright
-
-
 class Player:
     def __init__(
         self,
-        segmenter: Segmenter,
         recorded: Mapping[str, str],
         parameters: Mapping[str, Any],
         fixed: Collection[str],
         field_of_view: float,
     ) -> None:
         """`recorded` has the recording's topics. It cannot change the `fixed` parameters."""
-        self._segmenter, self._check, self._fixed = segmenter, FrameCheck(), fixed
+        self._fixed = fixed
         self._half_view = math.radians(field_of_view) / 2
         self._calibrated, self._located = "camera_info" in recorded, "odom" in recorded
         self._directed = self._located and any(name in recorded for name in GOALS)
@@ -55,7 +46,7 @@ class Player:
         except ValueError as error:
             raise InputError(str(error)) from error
         self._inputs = Inputs(self._settings, recorded.get("image", ""))
-        self._upside_down = is_upside_down(self._settings.mount["roll"])
+        self.upside_down = is_upside_down(self._settings.mount["roll"])
         self._supervised = self._inputs.supervised
         self._deferred: deque[tuple[str, Any]] = deque(maxlen=MOST_DEFERRED)
         mount = ", ".join(f"{name} {value}" for name, value in guessed.items())
@@ -74,30 +65,33 @@ class Player:
         }
         self.notes = [f"Assumed {what}." for what, applies in assumptions.items() if applies]
 
-    def play(self, cue: Cue) -> Played:
+    def play(self, seen: Seen) -> Plan:
+        cue = seen.cue
         now, supervised = cue.recorded.now if cue.recorded else cue.stamp, self._supervised
         for name, message in cue.inputs:
-            self._deliver(name, message, now)
+            if name != SEGMENTATION_SETTINGS:
+                self._deliver(name, message, now)
         supervised.tick(now)
         if cue.recorded and self._directed and not cue.recorded.has_goal:
             supervised.supervisor.cancel("the recorded drive had ended")
-        rgb = None
-        try:
-            rgb = half_turned(cue.frame(), self._upside_down)
-            result = self._segmenter.segment(rgb)
-            if doubt := self._check.doubt(rgb, result):
-                raise InputError(doubt)
-            self._stand_in(rgb, cue.stamp)
-        except ValueError as error:
+        if seen.rgb is None or seen.segmentation is None:
             supervised.veto()
-            return Played(Plan(State.WAITING, str(error)), rgb)
-        mask = half_turned(result.navigability, self._upside_down)
+            return Plan(State.WAITING, seen.doubt)
+        try:
+            self._stand_in(seen.rgb, cue.stamp)
+        except ValueError as error:
+            return Plan(State.WAITING, str(error))
         names = cue.recorded.layers if cue.recorded else LAYERS
-        layers = {name: half_turned(getattr(result, name), self._upside_down) for name in names}
-        plan = self._inputs.plan(cue.stamp, mask, now, cue.frame_id, **layers)
+        mask, *layers = (
+            half_turned(getattr(seen.segmentation, name), seen.upside_down)
+            for name in ("navigability", *names)
+        )
+        plan = self._inputs.plan(
+            cue.stamp, mask, now, cue.frame_id, **dict(zip(names, layers, strict=True))
+        )
         if self._located:
-            supervised.on_still_scene(self._check.still_for(rgb, cue.stamp))
-        return Played(plan, rgb, result, self._upside_down)
+            supervised.on_still_scene(seen.still_for)
+        return plan
 
     def _deliver(self, name: str, message: Any, next_step: float) -> None:
         supervised = self._supervised
@@ -105,12 +99,6 @@ class Player:
         if name == SETTINGS_TOPIC:
             if SPEED_LIMIT not in self._fixed:
                 supervised.set_speed_limit(json.loads(message.data)["parameters"][SPEED_LIMIT])
-        elif name == SEGMENTATION_SETTINGS:
-            settings = json.loads(message.data)
-            self._note_model(settings.get("model"))
-            same_classes = settings["classes"] == self._segmenter.manifest.class_names
-            if same_classes and "navigable" not in self._fixed:
-                self._segmenter.set_navigable(settings["navigable"])
         elif name in ("odom", "imu"):
             now = clamp(seconds(message.header), min(supervised.now, next_step), next_step)
             self._inputs.receive(name, message, now)
@@ -127,12 +115,6 @@ class Player:
             self._deferred.append((name, message))
         else:
             self._inputs.receive(name, message, unstamped)
-
-    def _note_model(self, recorded: str | None) -> None:
-        ours = self._segmenter.folder.absolute().name
-        note = f"Recorded with {recorded} and replayed with {ours} (--model): commands may differ."
-        if recorded not in (None, ours) and note not in self.notes:
-            self.notes.append(note)
 
     def _stand_in(self, rgb: np.ndarray, stamp: float) -> None:
         supervised, (height, width) = self._supervised, rgb.shape[:2]
