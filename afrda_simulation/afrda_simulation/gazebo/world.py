@@ -17,7 +17,7 @@ from afrda_simulation.scenery.assets import Asset, write_assets
 from afrda_simulation.scenery.looks import PALETTES
 
 WORLD_NAME = "forest"
-PHYSICS_STEP = 0.005
+PHYSICS_STEP = 0.025  # a paused server also wakes once a step
 LOCKSTEP_PACE = 2  # with no limit, a paused server would spin on a core
 CONTACT_TOPIC = "/truth/contacts"
 WHITE = (1, 1, 1, 1)
@@ -97,6 +97,7 @@ def write_world(forest: Forest, folder: Path, model: Element, real_time: bool = 
     visuals = map(_visual, write_assets(forest, folder))
     scenery = tag("link", *_ground(forest), *visuals, name_="link")
     pace = 1 if real_time else LOCKSTEP_PACE
+    for_viewers = ["SceneBroadcaster"] if real_time else []
     world = tag(
         "world",
         tag(
@@ -106,7 +107,7 @@ def write_world(forest: Forest, folder: Path, model: Element, real_time: bool = 
             max_step_size=PHYSICS_STEP,
             real_time_factor=pace,
         ),
-        *map(system, ("Physics", "UserCommands", "SceneBroadcaster", "Contact", "Imu")),
+        *map(system, ("Physics", "UserCommands", "Contact", "Imu", *for_viewers)),
         system("Sensors", render_engine="ogre2"),
         *_daylight(forest),
         tag("model", scenery, name_="scenery", static=True),

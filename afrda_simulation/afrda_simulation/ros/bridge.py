@@ -27,7 +27,7 @@ from povnav_planner.motion import COMMAND_LIFETIME
 from povnav_planner.ros.interruption import interruptible_ros
 
 ANSWER_TIMEOUT = 2.0
-TICK_REPEAT = 0.02
+TICK_REPEAT = FRAME_PERIOD  # each repeat wakes every node
 
 
 class LockstepBridge(Node):
@@ -83,8 +83,11 @@ class LockstepBridge(Node):
 
     def _await_answer(self) -> None:
         """Wait for the last frame's command, and never run faster than real time."""
+        patience = 0.0
         while True:
-            rclpy.spin_once(self, timeout_sec=TICK_REPEAT)
+            frame_ends_in = self._frame_sent_at + FRAME_PERIOD - time.monotonic()
+            rclpy.spin_once(self, timeout_sec=frame_ends_in if frame_ends_in > 0 else patience)
+            patience = TICK_REPEAT
             waited = time.monotonic() - self._frame_sent_at
             answered = seconds(self._command.header) > self._frame_time - FRAME_PERIOD / 2
             # A planner with no goal sends zeros for a while, and then nothing.

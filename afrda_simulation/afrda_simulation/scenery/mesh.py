@@ -70,8 +70,12 @@ def flakes(rng: Generator, corners: np.ndarray) -> Mesh:
 def write_obj(path: Path, meshes: list[Mesh]) -> None:
     first_indices = np.cumsum([1] + [len(mesh.vertices) for mesh in meshes[:-1]])
     faces = [mesh.triangles + first for mesh, first in zip(meshes, first_indices, strict=True)]
+    tables = {
+        "v %.3f %.3f %.3f\n": np.vstack([mesh.vertices for mesh in meshes]),
+        "vn %.3f %.3f %.3f\n": np.vstack([mesh.normals for mesh in meshes]),
+        "vt %.3f %.3f\n": np.vstack([mesh.uvs for mesh in meshes]),
+        "f" + " %d/%d/%d" * 3 + "\n": np.vstack(faces).repeat(3, axis=1),
+    }
     with path.open("w") as stream:
-        np.savetxt(stream, np.vstack([mesh.vertices for mesh in meshes]), "v %.3f %.3f %.3f")
-        np.savetxt(stream, np.vstack([mesh.normals for mesh in meshes]), "vn %.3f %.3f %.3f")
-        np.savetxt(stream, np.vstack([mesh.uvs for mesh in meshes]), "vt %.3f %.3f")
-        np.savetxt(stream, np.vstack(faces).repeat(3, axis=1), "f" + " %d/%d/%d" * 3)
+        for line, rows in tables.items():  # np.savetxt takes four times as long
+            stream.write(line * len(rows) % tuple(rows.ravel().tolist()))

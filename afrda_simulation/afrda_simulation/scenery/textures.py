@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 from numpy.random import Generator
+from scipy import fft
 
 from afrda_simulation.scenery.looks import Colour, Palette
 
@@ -14,9 +15,9 @@ PEBBLES: list[Colour] = [(160, 152, 140), (118, 108, 96), (140, 124, 102), (92, 
 
 def noise(rng: Generator, size: int, feature: float, stretch: float = 1.0) -> np.ndarray:
     """Unit-variance noise with features up to about `feature` pixels wide, `stretch` as tall."""
-    frequency = np.hypot(np.fft.fftfreq(size)[:, None] * stretch, np.fft.rfftfreq(size))
-    spectrum = np.fft.rfft2(rng.standard_normal((size, size), np.float32))
-    field = np.fft.irfft2(spectrum / (1 + (frequency * feature * 2) ** 2))
+    frequency = np.hypot(fft.fftfreq(size)[:, None] * stretch, fft.rfftfreq(size), dtype=np.float32)
+    spectrum = fft.rfft2(rng.standard_normal((size, size), np.float32))
+    field = fft.irfft2(spectrum / (1 + (frequency * feature * 2) ** 2))
     return ((field - field.mean()) / field.std()).astype(np.float32)
 
 
