@@ -1,79 +1,53 @@
 """The bench command."""
 
 import json
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Annotated, Any
 
-from rich.console import Console
-from rich.table import Table
 from typer import Option
 
 from afrda_segmentation.console import JsonOption, ModelOption
 
-CAMERA_RATE, OVERLOAD, FULL_HD = 30, 10, (1920, 1080)
+OVERLOAD, FULL_HD, RECORDED_SECONDS = 10, (1920, 1080), 9.0
 
 
 def _pipeline(
-    report: dict[str, Any], model: Path | None, seconds: float, soak: float
+    report: dict[str, Any], model: Path | None, seconds: float, soak: float, bag: Path
 ) -> dict[str, Any]:
-    from afrda_bringup.commands.bench.pipeline import Load, run_pipeline
-    from afrda_bringup.commands.bench.stages import HEIGHT, SEGMENT, WIDTH
+    from afrda_bringup.commands.bench.drivers import Load
+    from afrda_bringup.commands.bench.pipeline import run_pipeline
+    from afrda_bringup.commands.bench.stages import SEGMENT
 
-    size, capacity = (WIDTH, HEIGHT), 1000 / report["median_ms"][SEGMENT]
     loads = {
-        "30 Hz": Load(CAMERA_RATE, size, seconds),
-        "30 Hz, best effort": Load(CAMERA_RATE, size, seconds, reliable=False),
-        "ten times too fast": Load(OVERLOAD * capacity, size, seconds),
-        "30 Hz, 1920×1080": Load(CAMERA_RATE, FULL_HD, seconds),
+        "30 Hz": Load(seconds),
+        "best effort": Load(seconds, reliable=False),
+        "JPEG": Load(seconds, jpeg=True),
+        "1920×1080": Load(seconds, size=FULL_HD),
+        "1920×1080, JPEG": Load(seconds, size=FULL_HD, jpeg=True),
+        "1 kHz clock": Load(seconds, fast_clock=True),
+        "ten times too fast": Load(seconds, OVERLOAD * 1000 / report["median_ms"][SEGMENT]),
+        "recording": Load(RECORDED_SECONDS),
     }
-    loads = loads if seconds else {}
-    loads |= {"30 Hz, soak": Load(CAMERA_RATE, size, soak)} if soak else {}
+    loads = (loads if seconds else {}) | ({"soak": Load(soak)} if soak else {})
     # The stand-in drivers get a fresh process each time, without PyTorch and the baseline in it.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         return {
-            name: pool.submit(run_pipeline, load, model, report["backend"]).result()
+            name: pool.submit(
+                run_pipeline, load, model, report["backend"], bag if name == "recording" else None
+            ).result()
             for name, load in loads.items()
         }
 
 
-def _print(report: dict[str, Any]) -> None:
-    machine = report["hardware"]
-    print(", ".join([f"{machine['cores']} cores of {machine['cpu']}", *machine["gpus"]]))
-    print(f"Using {report['backend']}, because {report['backend_reason']}")
-    table = Table("640×480", "Median, ms", "99th percentile, ms")
-    for name, median in report["median_ms"].items():
-        table.add_row(name, f"{median:.1f}", f"{report['p99_ms'][name]:.1f}")
-    Console().print(table)
-    step = report["step_to_baseline"]
-    print(
-        f"The segmenter is {report['speed_ratio']:.2f}× as fast as the baseline, "
-        f"and takes {report['segmenter_megabytes']:.0f} MB.\n"
-        f"A planning step in dense forest takes {report['step_share']:.2f}× the segmenter's time.\n"
-        f"Against the baseline's median, its median is {step['median']:.3f}× "
-        f"and its 99th percentile {step['p99']:.2f}×."
-    )
-    for metres, cost in report["endurance"].items():
-        print(f"After {metres} m: {cost['median_ms']:.2f} ms a step, {cost['state_bytes']:,} bytes")
-    for name, milliseconds in report["paper"].items():
-        print(f"{name}: {milliseconds:,.1f} ms a frame")
-    if report["pipeline"]:
-        table = Table(
-            "Frame to cmd_vel",
-            "Sent, Hz",
-            "Served, %",
-            "Median, ms",
-            "99th percentile, ms",
-            "Nodes at start, middle and end, MB",
-        )
-        for name, run in report["pipeline"].items():
-            figures = run["sent_hz"], 100 * run["served_share"], run["median_ms"], run["p99_ms"]
-            totals = (
-                f"{sum(sample):.0f}" for sample in zip(*run["megabytes"].values(), strict=True)
-            )
-            table.add_row(name, *(f"{figure:.1f}" for figure in figures), ", ".join(totals))
-        Console().print(table)
+def _add_ratios(report: dict[str, Any], baseline_ms: float) -> None:
+    for run in report["pipeline"].values():
+        run["median_to_baseline"] = run["median_ms"] / baseline_ms
+    for run in report["commands"].values():
+        if "frames" in run:
+            run["frames_a_pass"] = run["frames"] * baseline_ms / (1000 * run["seconds"])
 
 
 def bench(
@@ -81,8 +55,9 @@ def bench(
     backend: Annotated[str, Option(help="auto, tensorrt or onnxruntime.")] = "auto",
     frames: Annotated[int, Option(min=1, help="Timed frames per stage.")] = 200,
     endurance: Annotated[bool, Option("--endurance", help="Also plan a 2 km drive.")] = False,
-    pipeline: Annotated[
-        float, Option(min=0, help="Seconds under each of four loads, over ROS.")
+    pipeline: Annotated[float, Option(min=0, help="Seconds under each load, over ROS.")] = 0,
+    commands: Annotated[
+        int, Option(min=0, max=10_000, help="Frames to time segment and replay on.")
     ] = 0,
     soak: Annotated[float, Option(min=0, help="Seconds at 30 Hz over ROS, to watch memory.")] = 0,
     paper: Annotated[bool, Option("--paper", help="Also time the paper's network.")] = False,
@@ -90,13 +65,20 @@ def bench(
 ) -> None:
     """Time each stage on 640×480 frames, with LR-ASPP MobileNetV3 as the baseline."""
     from afrda_bringup.commands.bench.paper import run_paper
-    from afrda_bringup.commands.bench.stages import run_endurance, run_stages
+    from afrda_bringup.commands.bench.stages import BASELINE, run_endurance, run_stages
+    from afrda_bringup.commands.bench.tables import print_report
+    from afrda_bringup.commands.bench.whole_commands import run_commands
 
     report = run_stages(model, backend, frames)
     report["endurance"] = run_endurance() if endurance else {}
-    report["pipeline"] = _pipeline(report, model, pipeline, soak) if pipeline or soak else {}
+    with tempfile.TemporaryDirectory() as scratch:
+        bag = Path(scratch, "drive")
+        over_ros = pipeline or soak
+        report["pipeline"] = _pipeline(report, model, pipeline, soak, bag) if over_ros else {}
+        report["commands"] = run_commands(commands, model, bag, Path(scratch)) if commands else {}
+    _add_ratios(report, report["median_ms"][BASELINE])
     report["paper"] = run_paper(model, backend) if paper else {}
     if as_json:
         print(json.dumps(report))
     else:
-        _print(report)
+        print_report(report)

@@ -15,6 +15,11 @@ def resident_megabytes(pid: int) -> float:
     return int(_field(f"/proc/{pid}/status", "VmRSS").split()[0]) / 1024
 
 
+def cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 def hardware() -> dict[str, object]:
     cards = sorted(Path("/proc/driver/nvidia/gpus").glob("*/information"))
     return {

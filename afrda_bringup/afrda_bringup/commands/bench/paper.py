@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from afrda_bringup.commands.bench.stages import HEIGHT, WIDTH
+from afrda_bringup.commands.bench.views import HEIGHT, WIDTH
 from afrda_segmentation import Segmenter
 from afrda_segmentation.images import resize_for_network
 from afrda_segmentation.model_folder import Manifest

@@ -5,6 +5,7 @@ import pickle
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from torch import Tensor, nn
 from torchvision.models.segmentation import lraspp_mobilenet_v3_large
 
 from afrda_bringup.commands.bench.machine import hardware, resident_megabytes
+from afrda_bringup.commands.bench.views import HEIGHT, SIZE, WIDTH
 from afrda_segmentation import Segmenter
 from afrda_segmentation.backends.cpu import OnnxRuntimeBackend, cpu_session
 from afrda_segmentation.images import resize_for_network
@@ -23,8 +25,8 @@ from afrda_segmentation.segmentation import interpret
 from afrda_simulation.flat.mission import Simulation
 from afrda_simulation.flat.suites import long_mission, make_mission
 from afrda_training.export import write_graph
+from povnav_planner import Tilt
 
-WIDTH, HEIGHT = 640, 480
 MILESTONES, STEPS_PER_MILESTONE = (200, 2000), 1000
 WARM_UP, BURST = 5, 10
 SEGMENT, BASELINE, STEP = "Segmenter.segment", "LR-ASPP MobileNetV3, graph only", "Planner.step"
@@ -37,6 +39,22 @@ class _Baseline(nn.Module):
 
     def forward(self, images: Tensor) -> Tensor:
         return self.network(images)["out"]
+
+
+class _WithFullDepth(Simulation):
+    def _depth(self, tilt: Tilt) -> np.ndarray:
+        return cv2.resize(super()._depth(tilt), SIZE, interpolation=cv2.INTER_NEAREST)
+
+
+def _depth_step_ratio(steps: int) -> float:
+    """The two drives take turns, so that a change of load falls on both."""
+    mission = make_mission("dense", 0)
+    drives = _WithFullDepth(replace(mission, depth=True)), Simulation(mission)
+    for _ in range(steps):
+        if any(plan.state.is_final for plan in [drive.step() for drive in drives]):
+            break
+    with_depth, without = (np.median(drive.step_seconds) for drive in drives)
+    return float(with_depth / without)
 
 
 def _milliseconds(stages: dict[str, Callable[[], object]], count: int) -> dict[str, list[float]]:
@@ -107,6 +125,7 @@ def run_stages(model: Path | None, backend: str, frames: int) -> dict[str, Any]:
             for name, rank in (("median", 50), ("p99", 99))
         },
         "step_share": float(np.median(times[STEP]) / np.median(times[SEGMENT])),
+        "depth_step_ratio": _depth_step_ratio(frames),
     }
 
 

@@ -1,0 +1,50 @@
+"""Commands as a user runs them, from the start of the process to its end."""
+
+import itertools
+import resource
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from afrda_bringup.commands.bench.views import SIZE, floor_views, jpeg_of
+from afrda_bringup.commands.replay.outputs import TABLE_FILE
+
+
+def _children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _timed(*arguments: object) -> dict[str, float]:
+    command = [sys.executable, "-P", "-m", "afrda_bringup", *map(str, arguments)]
+    start, spent = time.perf_counter(), _children_seconds()
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        raise ChildProcessError(f"afrda {arguments[0]} failed: {done.stderr}")
+    return {"seconds": time.perf_counter() - start, "cpu_seconds": _children_seconds() - spent}
+
+
+def _replayed(recording: Path, out: Path, options: list[object]) -> dict[str, float]:
+    times = _timed("replay", recording, "--out", out, *options)
+    return times | {"frames": len((out / TABLE_FILE).read_text().splitlines()) - 1}
+
+
+def run_commands(count: int, model: Path | None, bag: Path, scratch: Path) -> dict[str, Any]:
+    """On `count` JPEG files, and on the bag if there is one."""
+    (photos := scratch / "photos").mkdir()
+    views = itertools.cycle(map(jpeg_of, floor_views(SIZE)))
+    for index, jpeg in zip(range(count), views, strict=False):
+        (photos / f"{index}.jpg").write_bytes(jpeg)
+    options: list[object] = ["--model", model] if model else []
+    runs = {
+        "--help": _timed("--help"),
+        "segment, one file": _timed("segment", photos / "0.jpg", "--out", scratch / "1", *options),
+        "segment": _timed("segment", photos, "--out", scratch / "masks", *options),
+        "replay, JPEG files": _replayed(photos, scratch / "of files", options),
+    }
+    runs["segment"]["frames"] = count
+    if bag.exists():
+        runs["replay, a bag of raw frames"] = _replayed(bag, scratch / "of the bag", options)
+    return runs
