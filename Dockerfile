@@ -2,7 +2,7 @@
 FROM ros:jazzy-ros-base
 
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends python3-venv \
+    && apt-get install -y --no-install-recommends python3-venv ros-jazzy-nav2-msgs ros-jazzy-tf2-msgs \
     && rm -rf /var/lib/apt/lists/*
 
 # Fast DDS's shared memory works only between processes of one user id, so match the host's.

@@ -25,6 +25,8 @@ python=${ROS_PYTHON:-/usr/bin/python3}
   fail "$python cannot import rclpy. First run: source /opt/ros/jazzy/setup.bash"
 "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
   fail "Python 3.11 or later is needed, as Jazzy has. Elsewhere, see docs/install.md."
+"$python" -c 'import nav2_msgs, tf2_msgs' 2>/dev/null ||
+  fail "Messages are missing. Run: sudo apt install ros-jazzy-nav2-msgs ros-jazzy-tf2-msgs"
 [[ $prefix != *[[:space:]]* ]] || fail "ROS cannot start nodes from '$prefix': it has a space."
 marker=$prefix/.afrda-install
 [[ -e $marker || -z $(ls -A "$prefix" 2>/dev/null) ]] ||

@@ -31,8 +31,18 @@
     stamped: true                       # false for a base that takes Twist
     dry_run: false                      # true sends commands to dry_run/cmd_vel
 
+    localisation.imu_is_aligned: false  # true takes the IMU's axes for the body's, whatever TF says
+    localisation.max_jump: 3.0          # metres that one correction may move the robot [0.1, 100]
+    localisation.gps_error: 3.0         # metres RMS that a fix is off, at least [0.02, 30]
+    localisation.max_blind_distance: 60.0  # metres driven without a usable fix [1, 1000]
+    # With a datum, latitudes and longitudes are placed through TF's map frame, not by bare fixes.
+    # localisation.datum_latitude:      # degrees, of the map's origin [-90, 90]
+    # localisation.datum_longitude:     # degrees [-180, 180]
+    localisation.datum_yaw: 0.0         # radians from east to the map's x axis [-6.28319, 6.28319]
+
     # The platform sets the rest, and these are an A200's. Enlarge them if a payload juts out.
     # platform: a200                    # or a300
+    # localisation.base_height: 0.1323  # metres from the ground up to base_link [0, 1]
     # robot.length: 0.99                # metres [0.1, 3]
     # robot.width: 0.67                 # metres [0.1, 3]
     # robot.height: 0.39                # metres to the deck, which may hide ground [0, 3]

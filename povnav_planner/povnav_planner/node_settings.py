@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from povnav_planner.config import Robot, Settings, Strict, flag, number
+from povnav_planner.navigation.settings import Localisation
 
 SPEED_LIMIT = "robot.max_speed"
 MOST_ROLL = 0.5  # radians from upright, or from upside down
@@ -18,6 +19,7 @@ PLATFORMS: dict[str, dict[str, float]] = {
         "robot.height": 0.372,
         "robot.max_acceleration": 2.0,
         "robot.max_turn_acceleration": 4.0,
+        "localisation.base_height": 0.136,
     },
 }
 
@@ -40,6 +42,7 @@ class NodeSettings(Settings):
         "auto", description="auto goes by the topic's name"
     )
     robot: Robot = Robot()
+    localisation: Localisation = Localisation()
     max_goal_distance: float = number(100.0, 1, 10_000, "Metres to a goal, or between waypoints")
     stamped: bool = flag(True, "cmd_vel and teleop are TwistStamped (Jazzy), not Twist (Humble)")
     dry_run: bool = flag(False, "Plan, but send commands to dry_run/cmd_vel, which drives nothing")

@@ -20,8 +20,9 @@ WANTED = [*PROJECT["dependencies"], *EXTRAS["colcon"], *EXTRAS["ros"], "hatchlin
 WANTED += EXTRAS["tensorrt"]
 ENCODER, HUB_FILES = "facebook/dinov2-small", ("config.json", "model.safetensors")
 LABELLERS = "facebook/sam2.1-hiera-tiny", "facebook/detr-resnet-50"
-SYSTEM_NUMPY = "numpy==1.26.4"
-FOLDER = Path(sys.prefix).parent / f"robot-{hashlib.sha256(str(WANTED).encode()).hexdigest()[:10]}"
+SYSTEM_NUMPY, INTERFACES = "numpy==1.26.4", "afrda_interfaces-*.whl"
+DIGEST = hashlib.sha256(str([WANTED, sys.prefix]).encode()).hexdigest()[:10]
+FOLDER = Path(sys.prefix).parent / f"robot-{DIGEST}"
 PYTHON, WHEELS, COMPLETE = FOLDER / "system/bin/python", FOLDER / "wheels", FOLDER / ".complete"
 
 
@@ -40,8 +41,9 @@ def prepare():
     call(sys.executable, installer, *arguments, PYTHONPATH=str(FOLDER / "lib"))
     for numpy in (SYSTEM_NUMPY, "numpy"):
         call(PYTHON, "-m", "pip", "wheel", "-q", "--wheel-dir", WHEELS, *WANTED, numpy)
-    offline = "--no-index", "--find-links", WHEELS
-    call(PYTHON, "-m", "pip", "install", "-q", *offline, *EXTRAS["ros"], SYSTEM_NUMPY)
+    call(PYTHON, "-m", "pip", "wheel", "-q", "--wheel-dir", WHEELS, run["INTERFACES"])
+    system = *EXTRAS["ros"], *WHEELS.glob(INTERFACES), SYSTEM_NUMPY
+    call(PYTHON, "-m", "pip", "install", "-q", "--no-index", "--find-links", WHEELS, *system)
     COMPLETE.touch()
 
 

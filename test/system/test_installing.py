@@ -57,7 +57,8 @@ def test_a_pip_install_replays_and_drives_without_torch(origin, ycor, make_husky
         pytest.skip("this is not a clone")
     programs = tmp_path / "venv/bin"
     run(stand_in_robot.PYTHON, "-m", "venv", programs.parent, cwd=tmp_path)
-    run(programs / "pip", "install", f"afrda[ros] @ {source}", cwd=tmp_path)
+    interfaces = stand_in_robot.WHEELS.glob(stand_in_robot.INTERFACES)
+    run(programs / "pip", "install", f"afrda[ros] @ {source}", *interfaces, cwd=tmp_path)
     assert not list(programs.parent.glob("lib/*/site-packages/torch*"))
     for name in ("0181", "0182"):
         shutil.copytree(ycor / "frames" / name, tmp_path / "frames" / name)
