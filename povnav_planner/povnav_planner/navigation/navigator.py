@@ -10,36 +10,60 @@ import numpy as np
 
 from povnav_planner.config import Settings
 from povnav_planner.geometry import Pose
+from povnav_planner.navigation.frames import ORIGIN
+from povnav_planner.navigation.goals import Code, Progress
 from povnav_planner.plan import Plan, State
 
-MAX_WAYPOINTS = 10_000
+MAX_WAYPOINTS = 100_000
 MAX_COORDINATE = 1e8
 PATIENCE = 25.0  # seconds in one square metre, over all visits since the robot last got nearer
 NO_WAY_PATIENCE = 8.0  # seconds of looking at what is in the way
+HEADING_RUN = 40.0  # metres ahead, within which GPS must have given a heading
+NO_HEADING = "GPS gave no heading: drive some metres by joystick under open sky, then resume"
+CODES = {State.ARRIVED: Code.NONE, State.UNREACHABLE: Code.NO_ROUTE, State.STUCK: Code.NO_PROGRESS}
 
 
 @dataclass(frozen=True)
 class Target:
     """The point being made for. Points are in the odometry frame."""
 
-    serial: int  # changes with the point
+    serial: int  # changes with the waypoint, but not as localisation nudges it
     point: np.ndarray
     origin: np.ndarray  # where the robot set out for it
     nearest_approach: np.ndarray
     is_hint: bool  # a waypoint on the way, which may be missed
 
 
+def checked_points(points: Iterable[tuple[float, float]], first: int = 0) -> np.ndarray:
+    goals = np.array(list(itertools.islice(points, MAX_WAYPOINTS + 1)), float)
+    if not 0 < len(goals) <= MAX_WAYPOINTS or goals.shape[1:] != (2,):
+        raise ValueError(f"a route is 1 to {MAX_WAYPOINTS} (x, y) points")
+    if not (np.abs(goals) < MAX_COORDINATE).all():
+        raise ValueError("a goal is not finite, or is absurdly far")
+    if not 0 <= first < len(goals):
+        raise ValueError(f"it has {len(goals)} waypoints, and cannot begin at number {first + 1}")
+    return goals
+
+
 class Navigator:
+    """A goal that has been stopped keeps its route and its place in it, until another is set."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.result: Plan | None = Plan(State.IDLE, "no goal")  # None while there is a goal
+        self._code = Code.STOPPED
         self.goal_id = self._serial = 0
-        self._begin(np.empty((0, 2)), 0.0)
+        self._keep(np.empty((0, 2)), 0.0)
 
-    def _begin(self, points: np.ndarray, trail_metres: float) -> None:
-        self._points, self._index, self._trail_left = points, 0, trail_metres
-        self._legs = np.hypot(*np.diff(points, axis=0).T)
+    def _keep(self, points: np.ndarray, trail_metres: float, first: int = 0, loops: int = 0) -> None:
+        self._count, self._points = len(points), np.tile(points, (1 + loops, 1))
+        self._index, self._trail_left = first, trail_metres
+        legs = np.hypot(*np.diff(self._points, axis=0, append=self._points[-1:]).T)
+        self._metres_beyond = np.cumsum(legs[::-1])[::-1]
         self.follows_trail = trail_metres > 0
+        self.can_resume = self.follows_trail or len(points) > 0
+        self._placement: Pose | None = ORIGIN
+        self._error = 0.0
         self.missed: tuple[int, ...] = ()
         self.metres_left = math.nan
         self.target: Target | None = None
@@ -49,29 +73,70 @@ class Navigator:
     def has_goal(self) -> bool:
         return self.result is None
 
-    def set_waypoints(self, points: Iterable[tuple[float, float]]) -> None:
+    @property
+    def progress(self) -> Progress:
+        code, reason = (self._code, self.result.reason) if self.result else (None, "")
+        waypoint = self._index % max(self._count, 1)
+        missed = self.result.missed_waypoints if self.result else self.missed
+        resumable = self.can_resume and not self.has_goal
+        return Progress(
+            self.goal_id, code, reason, waypoint, self._count, self.metres_left, missed, resumable
+        )
+
+    @property
+    def waypoints(self) -> np.ndarray:
+        """Those that are left, in the odometry frame."""
+        if self._placement is None or not self.can_resume:
+            return np.empty((0, 2))
+        return self._placement.to_world(self._points[self._index :])
+
+    def set_waypoints(
+        self, points: Iterable[tuple[float, float]], first: int = 0, loops: int = 0
+    ) -> None:
         """Replace the goal. Points that cannot be used raise ValueError and leave no goal."""
         self.refuse("it cannot be used")
-        goals = np.array(list(itertools.islice(points, MAX_WAYPOINTS + 1)), float)
-        if not 0 < len(goals) <= MAX_WAYPOINTS or goals.shape[1:] != (2,):
-            raise ValueError(f"a route is 1 to {MAX_WAYPOINTS} (x, y) points")
-        if not (np.abs(goals) < MAX_COORDINATE).all():
-            raise ValueError("a goal is not finite, or is absurdly far")
-        self._begin(goals, 0.0)
-        self.result, self.goal_id = None, self.goal_id + 1
+        goals = checked_points(points, first)
+        if not 0 < len(goals) * (1 + loops) <= MAX_WAYPOINTS:
+            raise ValueError(f"with its {loops} loops, a route is 1 to {MAX_WAYPOINTS} points")
+        self._keep(goals, 0.0, first, loops)
+        self.resume()
 
     def follow_trail(self, metres: float) -> None:
         self.refuse("it cannot be used")
         if not 0 < metres < MAX_COORDINATE:
             raise ValueError(f"a trail is followed for a positive number of metres, not {metres}")
-        self._begin(np.empty((0, 2)), metres)
+        self._keep(np.empty((0, 2)), metres)
+        self.resume()
+
+    def resume(self) -> None:
+        """Take up the kept route, as a new goal."""
+        assert self.can_resume
         self.result, self.goal_id = None, self.goal_id + 1
+        self.target = self.course = None
 
-    def refuse(self, why: str) -> None:
-        self._begin(np.empty((0, 2)), 0.0)
-        self.finish(State.CANCELLED, f"goal refused: {why}")
+    def forget_route(self) -> None:
+        if self.has_goal:
+            self.finish(State.CANCELLED, "goal cancelled: its route no longer holds")
+        self.can_resume = False
 
-    def finish(self, state: State, reason: str) -> Plan:
+    def place(self, placement: Pose | None, error: float) -> None:
+        """Say where the route's frame lies in odometry's, and how many metres RMS that is off.
+
+        With no placement the robot drives ahead, so that GPS can tell its heading.
+        """
+        if (placement is None) != (self._placement is None):
+            self.target = None
+        self._placement, self._error = placement, error
+        if self.target and placement:
+            self.target = replace(self.target, point=self._waypoint)
+
+    def refuse(self, why: str, code: Code = Code.REFUSED) -> None:
+        self.goal_id, self.metres_left, self._code = self.goal_id + 1, math.nan, code
+        self.result = Plan(State.CANCELLED, f"goal refused: {why}")
+
+    def finish(self, state: State, reason: str, code: Code | None = None) -> Plan:
+        self._code = CODES.get(state, Code.STOPPED) if code is None else code
+        self.can_resume &= state is not State.ARRIVED
         self.result = Plan(state, reason, missed_waypoints=self.missed)
         return self.result
 
@@ -81,8 +146,9 @@ class Navigator:
             self.metres_left = max(self._trail_left - self._since_course(pose), 0.0)
         elif len(self._points):
             way = np.vstack([pose[:2], *([] if route is None else [route[3::3]])])
-            steps = np.diff(way, axis=0, append=self._points[None, self._index])
-            self.metres_left = float(np.hypot(*steps.T).sum() + self._legs[self._index :].sum())
+            end = self._waypoint if self._placement else pose.to_world((HEADING_RUN, 0.0))
+            steps = np.diff(way, axis=0, append=[end])
+            self.metres_left = float(np.hypot(*steps.T).sum() + self._metres_beyond[self._index])
 
     def advance(self, pose: Pose, seconds: float) -> None:
         """Take note of where the robot is, `seconds` after the last time. This may end the goal."""
@@ -91,14 +157,18 @@ class Navigator:
         if self.follows_trail:
             if self._trail_left <= self._since_course(pose):
                 self.finish(State.ARRIVED, "the trail has been followed that far")
+        elif self._placement is None:
+            if self.target is None:
+                self._make_for(pose.to_world((HEADING_RUN, 0.0)), here)
+            elif math.dist(here, self.target.point) < self._settings.waypoint_tolerance:
+                self._give_up(here, NO_HEADING)
         else:
-            while self._on_hint and self._distance(here) < self._settings.waypoint_tolerance:
+            while self._on_hint and self._distance(here) < self._tolerance:
                 self._index, self.target = self._index + 1, None
             if not self._on_hint and self._distance(here) <= self._settings.goal_tolerance:
-                missed = f", having missed {len(self.missed)} waypoint(s)" if self.missed else ""
-                self.finish(State.ARRIVED, f"at the goal{missed}")
+                self._arrive()
             elif self.target is None:
-                self._make_for(self._points[self._index], here)
+                self._make_for(self._waypoint, here)
         if self.has_goal and self.target:
             self._watch_progress(self.target, here, seconds)
 
@@ -123,10 +193,24 @@ class Navigator:
 
     @property
     def _on_hint(self) -> bool:
-        return self._index < len(self._points) - 1
+        return self._placement is not None and self._index < len(self._points) - 1
+
+    @property
+    def _waypoint(self) -> np.ndarray:
+        assert self._placement is not None
+        return self._placement.to_world(self._points[self._index])
+
+    @property
+    def _tolerance(self) -> float:
+        """Nothing is gained by leaving a trail for a point that may as well lie on it."""
+        return self._settings.waypoint_tolerance + 2 * self._error
 
     def _distance(self, here: np.ndarray) -> float:
-        return math.dist(here, self._points[self._index])
+        return math.dist(here, self._waypoint)
+
+    def _arrive(self) -> None:
+        missed = f", having missed {len(self.missed)} waypoint(s)" if self.missed else ""
+        self.finish(State.ARRIVED, f"at the goal{missed}")
 
     def _since_course(self, pose: Pose) -> float:
         return pose.distance_to(self.course) if self.course else 0.0
@@ -157,11 +241,15 @@ class Navigator:
         place = round(here[0]), round(here[1])
         self._dwelt[place] += seconds  # type: ignore[assignment]
         if self._dwelt[place] > PATIENCE:
-            self._give_up(here, f"no progress for {PATIENCE:.0f} s")
+            self._give_up(here, f"no progress for {PATIENCE:.0f} s", Code.NO_PROGRESS)
 
-    def _give_up(self, here: np.ndarray, reason: str) -> None:
-        if self._on_hint:
-            self.missed, self._index = (*self.missed, self._index), self._index + 1
-            self._make_for(self._points[self._index], here)
+    def _give_up(self, here: np.ndarray, reason: str, code: Code = Code.NO_ROUTE) -> None:
+        if self._placement is None:
+            self.finish(State.UNREACHABLE, NO_HEADING, Code.TF_ERROR)
+        elif self._on_hint:
+            self.missed, self._index = (*self.missed, self._index % self._count), self._index + 1
+            self._make_for(self._waypoint, here)
+        elif self._error and self._distance(here) < self._tolerance:
+            self._arrive()
         else:
-            self.finish(State.UNREACHABLE, reason)
+            self.finish(State.UNREACHABLE, reason, code)

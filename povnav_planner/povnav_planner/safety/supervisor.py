@@ -4,11 +4,14 @@ idle ── goal ──▶ engaged ◀── inputs recover ── waiting
   ▲                │ └──── an input fails ────▶ │
   │                ▼                            ▼
   └─ goal ─ arrived, unreachable, stuck, cancelled ◀─ outage over 2 s, or a person acts
+
+Resuming is a new goal.
 """
 
 import math
 from dataclasses import replace
 
+from povnav_planner.navigation.goals import Code
 from povnav_planner.navigation.navigator import Navigator
 from povnav_planner.plan import Plan, State
 
@@ -17,6 +20,7 @@ OUTAGE_LIMIT = 2.0
 ZEROS_TIME = 2.0  # after which a planner with no goal leaves cmd_vel to others
 TELEOP_HOLD = 0.5  # as long as the Husky's multiplexer obeys one joystick command
 TELEOPERATION, OTHER_COMMANDS = "a person is driving", "someone else is publishing on cmd_vel"
+LOCALISATION = "localisation"
 LOCKS = {"emergency_stop": "the emergency stop is pressed", "safety_stop": "the safety stop is on"}
 
 
@@ -37,6 +41,9 @@ class Supervisor:
     @property
     def has_goal(self) -> bool:
         return self._navigator.has_goal
+
+    def expect(self, source: str) -> None:
+        self._heard.setdefault(source, None)
 
     def heard(self, source: str, now: float) -> None:
         """A good message. From its first one on, a source must keep sending."""
@@ -89,19 +96,20 @@ class Supervisor:
             self._quiet_from = min(self._quiet_from, now)
         return now < self._quiet_from
 
-    def cancel(self, cause: str) -> None:
+    def cancel(self, cause: str, code: Code = Code.STOPPED) -> None:
         self.goal_is_spent = True
-        self._cancel(cause)
+        self._cancel(cause, code)
 
-    def _cancel(self, cause: str) -> None:
+    def _cancel(self, cause: str, code: Code) -> None:
         if self.has_goal:
-            self._navigator.finish(State.CANCELLED, f"goal cancelled: {cause}")
+            self._navigator.finish(State.CANCELLED, f"goal cancelled: {cause}", code)
 
     def veto(self, now: float) -> Plan | None:
         """Why the robot must stand still, or None if it may follow the planner."""
         problem = self.problem(now)
         if self.has_goal and now - self._healthy_at > OUTAGE_LIMIT:
-            self._cancel(f"{problem or 'an input was lost'}, for over {OUTAGE_LIMIT:g} s")
+            code = Code.TF_ERROR if LOCALISATION in self._faults else Code.STOPPED
+            self._cancel(f"{problem or 'an input was lost'}, for over {OUTAGE_LIMIT:g} s", code)
         if rest := self._navigator.result:
             current = self.hindrance(now)
             is_news = current and current not in rest.reason
