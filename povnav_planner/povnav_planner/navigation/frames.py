@@ -98,7 +98,9 @@ def rotation(quaternion: Sequence[float]) -> np.ndarray:
 
 
 def tilt_of(axes: np.ndarray) -> Tilt:
-    return Tilt(math.atan2(axes[2, 1], axes[2, 2]), math.atan2(-axes[2, 0], math.hypot(*axes[2, 1:])))
+    return Tilt(
+        math.atan2(axes[2, 1], axes[2, 2]), math.atan2(-axes[2, 0], math.hypot(*axes[2, 1:]))
+    )
 
 
 def camera_mount(

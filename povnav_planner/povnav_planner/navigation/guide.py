@@ -7,14 +7,16 @@ from functools import partial
 import numpy as np
 
 from povnav_planner.geometry import Pose, Velocity
+from povnav_planner.mapping.evidence import EvidenceMap
 from povnav_planner.navigation.earth import Plane, Position, are_places
 from povnav_planner.navigation.fence import Fence
 from povnav_planner.navigation.frames import ORIGIN, TransformError, compose, inverse
 from povnav_planner.navigation.goals import EARTH, Goal, Home, Resume, Route, Trail
+from povnav_planner.navigation.landmarks import STRETCH, Landmarks, just_passed
 from povnav_planner.navigation.localiser import MAP, Localiser
 from povnav_planner.navigation.navigator import Navigator, checked_points
 from povnav_planner.navigation.track import Track
-from povnav_planner.navigation.way_home import SPACING, WayHome
+from povnav_planner.navigation.way_home import WayHome
 from povnav_planner.node_settings import NodeSettings
 
 # The robot's pose in a route's frame, its RMS error, and whether its heading is known.
@@ -94,10 +96,10 @@ class Guide:
         if self.frame == self._localiser.odometry_frame:
             self._navigator.forget_route()
 
-    def record(self, stamp: float, obstacles: Callable[[], np.ndarray]) -> None:
-        """Add to the track, whoever drives. Obstacles are in the robot's axes."""
+    def record(self, stamp: float, memory: EvidenceMap | None) -> None:
+        """Add to the track, whoever drives."""
         odometry, navigator = self._localiser.steady, self._navigator
-        is_due = odometry.distance_to(self._crumb_at) >= SPACING
+        is_due = odometry.distance_to(self._crumb_at) >= STRETCH
         if not is_due and self.track.points:
             return
         position = self._position()
@@ -106,11 +108,12 @@ class Guide:
         if not is_due:
             return
         self._crumb_at = odometry
+        seen = just_passed(memory, self._localiser.pose) if memory else Landmarks()
         if navigator.has_goal and self._goal == Home():
             left = navigator.progress.waypoints - navigator.progress.waypoint
-            self._way_home.retrace(odometry, obstacles(), position, stamp, left)
+            self._way_home.retrace(odometry, seen, position, stamp, left)
         else:
-            self._way_home.extend(odometry, obstacles(), position)
+            self._way_home.extend(odometry, seen, position)
 
     def _position(self) -> Position | None:
         try:

@@ -55,7 +55,9 @@ class Navigator:
         self.goal_id = self._serial = 0
         self._keep(np.empty((0, 2)), 0.0)
 
-    def _keep(self, points: np.ndarray, trail_metres: float, first: int = 0, loops: int = 0) -> None:
+    def _keep(
+        self, points: np.ndarray, trail_metres: float, first: int = 0, loops: int = 0
+    ) -> None:
         self._count, self._points = len(points), np.tile(points, (1 + loops, 1))
         self._index, self._trail_left = first, trail_metres
         legs = np.hypot(*np.diff(self._points, axis=0, append=self._points[-1:]).T)

@@ -38,7 +38,9 @@ def _read(path: Path, what: str, kinds: tuple[str, ...]) -> Places:
         kind = next((kind for kind in kinds if any(one.kind == kind for one in shapes)), None)
         chosen = [one for one in shapes if one.kind == kind]
         if not chosen:
-            raise ValueError("it holds only a polygon, as a fence does" if shapes else "it is empty")
+            raise ValueError(
+                "it holds only a polygon, as a fence does" if shapes else "it is empty"
+            )
         if kind != POINT and len(chosen) > 1:
             holes = ", counting holes" * (kind == POLYGON)
             raise ValueError(f"it holds {len(chosen)} {kind}s{holes}: save just one")

@@ -62,7 +62,11 @@ def _columns(heading: list[str]) -> list[int]:
             found.append([index for index in loose if len(words[index]) == 1] or loose)
         columns = [index for indices in found for index in indices]
         # One cell that names both is a title, or is split by another delimiter.
-        if all(found) and len(set(columns)) == len(columns) and (wanted[1:] or words[columns[0]] == ["wkt"]):
+        if (
+            all(found)
+            and len(set(columns)) == len(columns)
+            and (wanted[1:] or words[columns[0]] == ["wkt"])
+        ):
             if len(columns) > len(wanted):
                 named = ", ".join(f"'{heading[index][:40]}'" for index in sorted(columns))
                 raise ValueError(f"the columns {named} all hold coordinates: keep one pair")

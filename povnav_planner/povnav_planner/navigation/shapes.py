@@ -46,7 +46,9 @@ def _places(geometry: shapely.Geometry) -> Places:
 def _degrees(text: str, name: str, hemispheres: str) -> float:
     tidy = " ".join(text.upper().replace(",", ".").replace("\u2212", "-").split()).lstrip("'")
     if match := _ANGLE.fullmatch(tidy[:60]):
-        degrees, minutes, seconds = (float(match[part] or 0) for part in ("degrees", "minutes", "seconds"))
+        degrees, minutes, seconds = (
+            float(match[part] or 0) for part in ("degrees", "minutes", "seconds")
+        )
         side = (match["before"] or "") + (match["after"] or "")
         is_whole = not (minutes and degrees % 1) and not (seconds and minutes % 1)
         is_signed_once = side in ("", *hemispheres) and not (side and match["sign"])

@@ -8,7 +8,6 @@ import numpy as np
 
 from povnav_planner.camera import Camera
 from povnav_planner.geometry import STOP, Pose, Tilt, Velocity
-from povnav_planner.mapping.evidence import SURE
 from povnav_planner.navigation.earth import Plane
 from povnav_planner.navigation.fence import Fence
 from povnav_planner.navigation.frames import TransformError, camera_mount
@@ -18,7 +17,6 @@ from povnav_planner.navigation.localiser import Jump, Localiser
 from povnav_planner.navigation.navigator import Navigator
 from povnav_planner.navigation.requests import GoalRequests
 from povnav_planner.navigation.track import Track
-from povnav_planner.navigation.way_home import LANDMARK_REACH
 from povnav_planner.node_settings import NodeSettings
 from povnav_planner.odometry import PoseHistory, TiltHistory
 from povnav_planner.plan import Plan, State
@@ -150,7 +148,7 @@ class SupervisedPlanner:
             self._forget(pose)
         self._localiser.odometry_frame, self._localiser.body_frame = frames
         self._localiser.move(pose, jumped or not newest)
-        self._guide.record(stamp, self._landmarks)
+        self._guide.record(stamp, self.planner.memory if self.planner else None)
         self._poses.add(stamp, pose, velocity)
         self._odometry_tilts.add(stamp, tilt)
         self.supervisor.heard(ODOMETRY, self.now)
@@ -264,12 +262,6 @@ class SupervisedPlanner:
             self.supervisor.cancel(str(jump), Code.TF_ERROR)
         except TransformError as error:
             self.supervisor.fault(LOCALISATION, str(error))
-
-    def _landmarks(self) -> np.ndarray:
-        pose, memory = self._localiser.pose, self.planner and self.planner.memory
-        if not memory:
-            return np.empty((0, 2))
-        return pose.to_body(memory.obstacles_within(pose, LANDMARK_REACH, SURE))
 
     def _require_fresh(self, stamp: float) -> None:
         if self.now - stamp > MAX_AGE:
