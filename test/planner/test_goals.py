@@ -107,7 +107,7 @@ def test_a_stale_or_jumping_transform_stops_the_robot_until_it_is_resumed(frame,
 
 def test_the_place_in_a_route_outlasts_a_joystick_and_a_refused_goal():
     field = Field()
-    field.drive(Route([(9, 9), (2, 0), (5, 0), (7, 0)], "odom", first=1), 3)
+    field.drive(Route([(9, 9), (2, 0), (5, 0), (7, 0)], "odom", first=1), 4)
     field.run(0.5, joystick=Velocity(0.5, 0))
     assert "a person is driving" in field.drive(Resume()).reason
     field.run(3)

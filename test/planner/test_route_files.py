@@ -30,7 +30,9 @@ def kml(*bodies):
 
 
 def geojson(*geometries, **more):
-    features = [{"type": "Feature", "geometry": {"type": k, "coordinates": c}} for k, c in geometries]
+    features = [
+        {"type": "Feature", "geometry": {"type": k, "coordinates": c}} for k, c in geometries
+    ]
     return json.dumps({"type": "FeatureCollection", "features": features, **more})
 
 
@@ -41,14 +43,18 @@ def kmz(text):
 
 
 COORDINATES = "<coordinates>\n" + each("{1}, {0},0", "\n\t") + "</coordinates>"
-TRACK = "<trk><trkseg>" + each('<trkpt lat="{}" lon="{}"/>', "</trkseg><trkseg>") + "</trkseg></trk>"
-DMS = 'Lat,Long\n47°30\'N,122°15\'0"W\nN 47 30.6,W 122 15\n47°30\'36" N,122.26° W'
+TRACK = (
+    "<trk><trkseg>" + each('<trkpt lat="{}" lon="{}"/>', "</trkseg><trkseg>") + "</trkseg></trk>"
+)
+DMS = "Lat,Long\n47°30'N,122°15'0\"W\nN 47 30.6,W 122 15\n47°30'36\" N,122.26° W"
 ROUTES = {
     "gpx waypoints": gpx(each('<wpt lon="{1}" lat="{0}"/>')),
     "gpx route": gpx(POI + "<rte>" + each('<rtept lat="{}" lon="{}"/>') + "</rte>"),
     "gpx track, paused twice": gpx(POI + TRACK),
     "gpx in utf-16": gpx(POI + TRACK).encode("utf-16"),
-    "kml line": kml("<Point><coordinates>1,2</coordinates></Point>", f"<LineString>{COORDINATES}</LineString>"),
+    "kml line": kml(
+        "<Point><coordinates>1,2</coordinates></Point>", f"<LineString>{COORDINATES}</LineString>"
+    ),
     "kml track": kml("<gx:Track>" + each("<gx:coord>{1} {0} 9</gx:coord>") + "</gx:Track>"),
     "kmz": kmz(kml(f"<LineString>{COORDINATES}</LineString>")),
     "qgis line": geojson(("MultiLineString", [PAIRS]), crs={"properties": {"name": "OGC:CRS84"}}),

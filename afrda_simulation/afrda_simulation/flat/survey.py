@@ -109,7 +109,7 @@ class Survey(Simulation):
         rng = np.random.default_rng([mission.seed, 18])
         self._scale_error, self._yaw_drift = rng.choice([-1, 1], 2) * (SCALE_ERROR, YAW_DRIFT)
         self.receiver = Receiver(rng)
-        self.supervised = SupervisedPlanner(NodeSettings(robot=mission.robot))
+        self.supervised = SupervisedPlanner(NodeSettings.model_validate({"robot": mission.robot}))
         self.supervised.on_camera(mission.camera)
         self._trunks = np.array([(one.x, one.y) for one in mission.obstacles]).reshape(-1, 2)
         self._stage_at = Pose(math.inf, 0.0, 0.0)

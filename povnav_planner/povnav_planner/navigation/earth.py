@@ -41,4 +41,4 @@ class Position(NamedTuple):
 
 def are_places(points: ArrayLike) -> np.ndarray:
     """Whether each (latitude, longitude) is in range."""
-    return (np.abs(points) <= (90, 180)).all(axis=-1)
+    return np.asarray((np.abs(points) <= (90, 180)).all(axis=-1))

@@ -66,7 +66,8 @@ class Transforms:
         matrix = self.lookup(target, source, now)
         if matrix[2, 2] < math.sqrt(1 / 2):
             raise TransformError(f"the z axes of '{source}' and '{target}' do not both point up")
-        return Pose(*matrix[:2, 3].tolist(), math.atan2(matrix[1, 0], matrix[0, 0]))
+        x, y = matrix[:2, 3].tolist()
+        return Pose(x, y, math.atan2(matrix[1, 0], matrix[0, 0]))
 
     def rides_on(self, frame: str, body: str) -> bool:
         """Whether `frame` moves with the robot, as a sensor's does."""

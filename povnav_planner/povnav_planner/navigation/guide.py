@@ -68,8 +68,8 @@ class Guide:
                 if localiser.rides_on_robot(frame):
                     placed = localiser.placement_of(frame).to_world(checked_points(points))
                     goal = Route(placed.tolist(), localiser.odometry_frame, first, loops)
-                metres, locate = self._checked(goal, first)
-                navigator.set_waypoints(metres, first, loops)
+                waypoints, locate = self._checked(goal, first)
+                navigator.set_waypoints(waypoints, first, loops)
                 self._goal, self._locate = goal, locate
         localiser.forget_watched()
         self.place()
