@@ -6,6 +6,7 @@ import numpy as np
 from afrda_segmentation.segmentation import Segmentation
 
 THUMBNAIL = (32, 24)
+SOME_ROWS = 32  # every so many, which nearly always tell two frames apart
 SCENE_CHANGE = 2.5  # mean grey levels, over the lower half
 
 
@@ -18,7 +19,8 @@ class FrameCheck:
     def doubt(self, rgb: np.ndarray, result: Segmentation) -> str:
         """The reason not to drive by this next frame and its result, or an empty string."""
         previous, self._previous = self._previous, rgb
-        if not result.doubt and np.array_equal(previous, rgb):
+        repeats = all(np.array_equal(previous[::step], rgb[::step]) for step in (SOME_ROWS, 1))
+        if repeats and not result.doubt:
             return "the camera is frozen: it repeats one frame"
         return result.doubt
 

@@ -51,7 +51,7 @@ class _Lazy(Segmentation):
 
     @cached_property
     def classes(self) -> np.ndarray:  # type: ignore[override]
-        return self._enlarged(_likeliest(self._probabilities), cv2.INTER_NEAREST_EXACT)
+        return self._enlarged(self._class_cells, cv2.INTER_NEAREST_EXACT)
 
     @cached_property
     def confidence(self) -> np.ndarray:  # type: ignore[override]
@@ -67,7 +67,14 @@ class _Lazy(Segmentation):
     def people(self) -> np.ndarray:  # type: ignore[override]
         is_person = np.zeros(256, np.uint8)
         is_person[self._manifest.people_ids] = 255
-        return cv2.LUT(self.classes, is_person) & ~self.navigability
+        cells = cv2.LUT(self._class_cells, is_person)
+        if not cells.any():
+            return np.zeros_like(self.navigability)
+        return self._enlarged(cells, cv2.INTER_NEAREST_EXACT) & ~self.navigability
+
+    @cached_property
+    def _class_cells(self) -> np.ndarray:
+        return _likeliest(self._probabilities)
 
     def class_samples(self) -> np.ndarray:
         return self._probabilities[:, ::SAMPLING, ::SAMPLING].argmax(axis=0)
