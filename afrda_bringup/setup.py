@@ -6,12 +6,12 @@ setup(
     name=NAME,
     version="0.4.0",
     packages=find_packages(),
-    package_data={"afrda_bringup": ["config/*.yaml", "rviz/*.rviz"]},
+    package_data={"afrda_bringup": ["config/*", "rviz/*.rviz"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
         (f"share/{NAME}/launch", ["launch/husky_forest.launch.py"]),
-        (f"share/{NAME}/config", ["config/husky.yaml"]),
+        (f"share/{NAME}/config", ["config/husky.yaml", "config/foxglove.json"]),
         (f"share/{NAME}/rviz", ["rviz/husky.rviz"]),
     ],
     entry_points={
