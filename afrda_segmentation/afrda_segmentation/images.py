@@ -118,6 +118,10 @@ def write_image(path: Path, image: np.ndarray, options: Sequence[int] = ()) -> N
         stream.write(cv2.imencode(path.suffix, pixels, options)[1].data)
 
 
+def jpeg_of(rgb: np.ndarray) -> bytes:
+    return bytes(simplejpeg.encode_jpeg(np.ascontiguousarray(rgb), 90, colorsubsampling="420"))
+
+
 def half_turned(image: np.ndarray, turn: bool = True) -> np.ndarray:
     """Between an upright picture and that of a camera that hangs upside down."""
     return cv2.rotate(image, cv2.ROTATE_180) if turn else image

@@ -1,7 +1,9 @@
 """Replaying recordings that were not made by this stack."""
 
 import csv
+import json
 import tracemalloc
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -9,9 +11,12 @@ import pytest
 
 from afrda_bringup.commands.replay.bag_script import BagScript
 from afrda_bringup.commands.replay.command import replay
+from afrda_bringup.commands.replay.cues import Cue
+from afrda_bringup.commands.replay.perception import Perception
 from afrda_bringup.commands.video import VideoWriter
-from afrda_segmentation import InputError
+from afrda_segmentation import InputError, Segmenter
 from afrda_segmentation.images import write_image
+from afrda_segmentation.model_folder import SETTINGS_TOPIC
 from afrda_segmentation.recordings import read_recording
 from support.drives import MOUNT, START, frames, write_bag
 
@@ -135,3 +140,13 @@ def test_memory_does_not_grow_with_the_bag(tmp_path):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.5 * peaks[0]
+
+
+def test_a_change_of_classes_takes_effect_at_its_own_frame():
+    segmenter = Segmenter(None, "onnxruntime", 1)
+    change = {"classes": segmenter.manifest.class_names, "navigable": ["sky"]}
+    told = [(SETTINGS_TOPIC, SimpleNamespace(data=json.dumps(change)))]
+    cues = [Cue(at, rgb.view, told if at == 4 else []) for at, rgb in enumerate(frames(8))]
+    seen = Perception(segmenter, upside_down=False, fixed_classes=False).see(cues)
+    free = [bool(one.segmentation and one.segmentation.navigability.mean() > 127) for one in seen]
+    assert free == [True] * 4 + [False] * 4

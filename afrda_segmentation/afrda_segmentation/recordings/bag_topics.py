@@ -21,11 +21,13 @@ INPUTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "rc_teleop": (TWISTS, ("rc_teleop/cmd_vel",)),
     "marker_teleop": (TWISTS, ("twist_marker_server/cmd_vel",)),
     "imu": (("sensor_msgs/msg/Imu",), ("",)),
+    "diagnostics": (("diagnostic_msgs/msg/DiagnosticArray",), ("diagnostics",)),
     **{
         name: (("std_msgs/msg/String",), (name,))
         for name in (STEPS_TOPIC, SETTINGS_TOPIC, SEGMENTATION_SETTINGS)
     },
 }
+ONLY_OURS = ("imu", "diagnostics")  # a stranger's IMU may be mounted any way up
 
 
 def _spelt_as_in_bag(topic: str, types: dict[str, str], allowed: tuple[str, ...]) -> str | None:
@@ -56,8 +58,8 @@ def choose_topics(bag: Bag, named: dict[str, str | None]) -> dict[str, str]:
                 raise InputError(f"{bag.name} has no {allowed[0]} topic {given}.{choices}")
             chosen[name] = topic
             continue
-        if name == "imu" and not any(topic.endswith(STEPS_TOPIC) for topic in types):
-            continue  # a stranger's IMU may be mounted any way up
+        if name in ONLY_OURS and not any(topic.endswith(STEPS_TOPIC) for topic in types):
+            continue
         ranked = ([topic for topic in fitting if topic.endswith(end)] for end in endings)
         best = _nearest(next(filter(None, ranked), []), image)
         if len(best) > 1 and name in named:

@@ -17,8 +17,9 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header, String
 
-from afrda_bringup.commands.bench.views import SIZE, floor_views, jpeg_of
+from afrda_bringup.commands.bench.views import SIZE, floor_views
 from afrda_bringup.stack import HUSKY_TOPICS
+from afrda_segmentation.images import jpeg_of
 from afrda_segmentation.ros.messages import image_message
 from afrda_simulation.gazebo.husky import CAMERA
 from povnav_planner.inputs import seconds

@@ -25,8 +25,3 @@ def floor_views(size: tuple[int, int]) -> Iterator[np.ndarray]:
         view = cv2.warpPerspective(np.roll(floor, len(floor) * index // DISTINCT, 0), warp, size)
         view[: size[1] // 8] = SKY  # a view of nothing but ground would get a second opinion
         yield view
-
-
-def jpeg_of(rgb: np.ndarray) -> bytes:
-    bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, 90))[1].tobytes()

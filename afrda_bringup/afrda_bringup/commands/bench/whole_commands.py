@@ -8,8 +8,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-from afrda_bringup.commands.bench.views import SIZE, floor_views, jpeg_of
+from afrda_bringup.commands.bench.views import SIZE, floor_views
 from afrda_bringup.commands.replay.outputs import TABLE_FILE
+from afrda_segmentation.images import jpeg_of
 
 
 def _children_seconds() -> float:

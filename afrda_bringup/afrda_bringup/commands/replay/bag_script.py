@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from afrda_bringup.commands.replay.cues import Cue
+from afrda_bringup.commands.replay.reports import Reports
 from afrda_segmentation import InputError
 from afrda_segmentation.recordings.bag_files import Bag, BagMessage
 from afrda_segmentation.recordings.bag_frames import UNDECODED, Frame, FrameDecoder
@@ -54,6 +55,7 @@ class BagScript:
             else:
                 del self.topics["camera_info"]
         self.notes = [f"Read {name} from {topic}." for name, topic in self.topics.items()]
+        self.reports = Reports() if {STEPS_TOPIC, "diagnostics"} <= self.topics.keys() else None
         self._frames: dict[float, Frame] = {}
         self._latest: dict[str, float] = {}
         self._lost = self._damaged = 0
@@ -69,6 +71,9 @@ class BagScript:
                 self._frames[held.stamp] = held.message
                 if len(self._frames) > MOST_FRAMES:
                     del self._frames[next(iter(self._frames))]
+            elif held.name == "diagnostics" and self.reports:
+                newest = next(reversed(self._frames.values()), None)
+                self.reports.hear(held.message, held.time, newest.rgb if newest else None)
             else:
                 self._inputs.append(held)
             if held.name in (*STAMPED, "image"):
@@ -167,4 +172,5 @@ class BagScript:
             else:
                 waiting.append(held)
         self._inputs = waiting
-        yield Cue(stamp, image.rgb, known, step, image.header.frame_id)
+        reports = self.reports.take(trigger.time) if self.reports else []
+        yield Cue(stamp, image.rgb, known, step, image.header.frame_id, reports)

@@ -13,7 +13,7 @@ TopicOption = Annotated[str | None, Option(help="The bag's topic, if it has seve
 
 def replay(
     recording: Annotated[Path, Argument(help="A bag, a video or a folder of images.")],
-    out: Annotated[Path, Option(help="A new folder for the video and the commands.")],
+    out: Annotated[Path, Option(help="A new folder for the page, video and commands.")],
     model: ModelOption = None,
     params: Annotated[Path | None, Option(help="A parameter file, as for the launch.")] = None,
     topic: TopicOption = None,
@@ -23,13 +23,13 @@ def replay(
     fov: Annotated[float, Option(min=20, max=150, help="Degrees across, if uncalibrated.")] = 69,
     fps: Annotated[float, Option(min=0.01, max=1000, help="For frames without times.")] = 10,
 ) -> None:
-    """Run the model and the planner over a recording, and write a video and the commands."""
+    """Run the model and the planner over a recording, and show each stop and command."""
     import cv2
     from threadpoolctl import threadpool_limits
 
-    from afrda_bringup.commands.replay import outputs
     from afrda_bringup.commands.replay.bag_script import BagScript
     from afrda_bringup.commands.replay.cues import FramesOnly, Script
+    from afrda_bringup.commands.replay.outputs import PAGE_FILE, TABLE_FILE, VIDEO_FILE, Outputs
     from afrda_bringup.commands.replay.perception import Perception
     from afrda_bringup.commands.replay.player import Player
     from afrda_segmentation import Segmenter
@@ -52,9 +52,9 @@ def replay(
     player = Player(script.topics, script.parameters | planning, planning, fov)
     perception = Perception(segmenter, player.upside_down, "navigable" in seeing)
     frames = perception.see(progress(script.cues(), "Replaying"))
-    played = ((seen, player.play(seen)) for seen in frames)
     with threadpool_limits(1), new_folder(out.absolute()) as folder:
-        summary = outputs.write_outputs(played, segmenter.manifest, folder)
-        notes = "\n".join([*found.notes, *script.notes, *player.notes, *perception.notes, *summary])
-        (folder / outputs.NOTES_FILE).write_text(f"{notes}\n", encoding="utf-8")
-    print(f"{notes}\nSee {out / outputs.VIDEO_FILE} and {out / outputs.TABLE_FILE}")
+        outputs = Outputs(folder, script.reports)
+        outputs.write_frames(map(player.play, frames), segmenter.manifest)
+        notes = [*found.notes, *script.notes, *player.notes, *perception.notes]
+        print(outputs.finish(f"Replay of {recording.resolve().name}", notes))
+    print(f"See {out / PAGE_FILE}, {out / VIDEO_FILE} and {out / TABLE_FILE}")

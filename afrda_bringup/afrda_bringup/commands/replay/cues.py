@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from afrda_bringup.commands.replay.reports import Report, Reports
 from afrda_segmentation import InputError
 from afrda_segmentation.images import read_rgb
 from afrda_segmentation.recordings import Recording
@@ -23,12 +24,14 @@ class Cue:
     inputs: list[tuple[str, Any]] = field(default_factory=list)  # by the planner's names for them
     recorded: Step | None = None
     frame_id: str = ""
+    reports: list[Report] = field(default_factory=list)  # since the cue before
 
 
 class Script(Protocol):
     topics: dict[str, str]  # that the recording has, by the planner's names for them
     parameters: dict[str, Any]  # that the planner ran with
     notes: list[str]
+    reports: Reports | None  # if the planner's own were recorded
 
     def cues(self) -> Iterator[Cue]: ...
 
@@ -39,6 +42,7 @@ class FramesOnly:
         self.topics: dict[str, str] = {}
         self.parameters: dict[str, Any] = {}
         self.notes = []
+        self.reports: Reports | None = None
         self._due = 0.0  # when the frame after the latest would come
         if recording.images:
             self.notes.append(f"Assumed {frames_a_second:g} images a second (--fps).")

@@ -1,22 +1,35 @@
 """One frame of a replay's video. It is drawn at the size of its panels, whatever the camera's."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from afrda_bringup.commands.replay.perception import Seen
-from afrda_bringup.commands.video import PANEL, four_panels
+from afrda_bringup.commands.replay.reports import Report
+from afrda_bringup.commands.video import PANEL, four_panels, titled
+from afrda_segmentation import InputError
 from afrda_segmentation.drawing import colour_classes
 from afrda_segmentation.images import half_turned, resize_for_network
 from afrda_segmentation.model_folder import Manifest
 from povnav_planner import Plan
 from povnav_planner.drawing import backdrop, draw_plan
 
+CAMERA_ALONE = (640, 480)
+
 
 def _scaled(plan: Plan, scale: float) -> Plan:
     pog, hog = (pixel and (scale * pixel[0], scale * pixel[1]) for pixel in (plan.pog, plan.hog))
     return replace(plan, pog=pog, hog=hog, horizon=scale * plan.horizon, path=scale * plan.path)
+
+
+def camera_picture(report: Report, upside_down: bool) -> np.ndarray | None:
+    """For a frame that the planner never got."""
+    with suppress(InputError):
+        if report.frame:
+            return titled(half_turned(report.frame(), upside_down), CAMERA_ALONE, "Camera")
+    return None
 
 
 def picture(seen: Seen, plan: Plan, manifest: Manifest) -> np.ndarray:

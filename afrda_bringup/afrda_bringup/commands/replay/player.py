@@ -4,7 +4,7 @@ import json
 import math
 from collections import deque
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,12 @@ ASSUMED_MOUNT = {"camera.x": 0.4, "camera.z": 0.7, "camera.pitch": 0.35}
 ASSUMED_GOAL = 10.0  # metres ahead
 GOALS = ("goal_pose", "waypoints")
 MOST_DEFERRED = 10_000
+
+
+class Played(NamedTuple):
+    seen: Seen
+    plan: Plan
+    pose: Pose | None  # by odometry
 
 
 class Player:
@@ -65,7 +71,11 @@ class Player:
         }
         self.notes = [f"Assumed {what}." for what, applies in assumptions.items() if applies]
 
-    def play(self, seen: Seen) -> Plan:
+    def play(self, seen: Seen) -> Played:
+        plan = self._plan(seen)
+        return Played(seen, plan, self._supervised.newest_pose if self._located else None)
+
+    def _plan(self, seen: Seen) -> Plan:
         cue = seen.cue
         now, supervised = cue.recorded.now if cue.recorded else cue.stamp, self._supervised
         for name, message in cue.inputs:

@@ -1,0 +1,67 @@
+"""Where a drive went, and each time that it stopped."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from afrda_segmentation.images import jpeg_of
+from povnav_planner import State
+
+TRACK_SPACING = 0.2  # metres
+MOST_PICTURES, MOST_STAGES = 200, 6
+Point = tuple[float, float]
+
+
+class Status(NamedTuple):
+    stamp: float
+    state: str
+    reason: str
+    moving: bool
+
+    @property
+    def gist(self) -> object:
+        """While the robot still tries, its reasons change with every frame."""
+        tries = self.state in (State.BLOCKED, State.WAITING)
+        return self.moving or (self.state, "" if tries else self.reason)
+
+
+@dataclass
+class Stop:
+    place: Point | None  # in the odometry's frame
+    fix: Point | None  # latitude and longitude
+    jpeg: bytes
+    stages: list[Status]  # as its cause changed
+    ended: float | None = None
+
+
+@dataclass
+class Journal:
+    recorded: bool  # whether its statuses are the robot's own, or the replay's
+    track: list[Point] = field(default_factory=list)
+    stops: list[Stop] = field(default_factory=list)
+    place: Point | None = None
+    fix: Point | None = None
+    began: float | None = None
+
+    def move(self, place: Point) -> None:
+        self.place = place
+        if not self.track or math.dist(self.track[-1], place) > TRACK_SPACING:
+            self.track.append(place)
+
+    def note(self, status: Status, picture: Callable[[], np.ndarray | None]) -> None:
+        """A stop lasts until the next command to move."""
+        self.began = status.stamp if self.began is None else self.began
+        stop = self.stops[-1] if self.stops and self.stops[-1].ended is None else None
+        if status.moving:
+            if stop:
+                stop.ended = status.stamp
+        elif stop:
+            if status.state != State.IDLE and status.gist != stop.stages[-1].gist:
+                stop.stages[MOST_STAGES - 1 :] = [status]
+        elif status.state != State.IDLE:
+            rgb = picture() if len(self.stops) < MOST_PICTURES else None
+            jpeg = b"" if rgb is None else jpeg_of(rgb)
+            self.stops.append(Stop(self.place, self.fix, jpeg, [status]))
