@@ -43,6 +43,9 @@ class SafetyCheck(Settings):
     hazards: int
     missed: int
     faults: list[str] = Field(default_factory=list)
+    # What the model was checked with. Version 0.4.0 did not record these.
+    navigable: list[str] | None = None
+    threshold: float | None = None
 
 
 class Manifest(Settings):
@@ -81,6 +84,15 @@ class Manifest(Settings):
         costs = {name: TRAIL_COST for name in names if "trail" in name.split("_")}
         people = [name for name in names if name == "person" and name not in self.navigable]
         return self.model_copy(update={"costs": costs, "people": people})
+
+    @property
+    def valid_check(self) -> SafetyCheck | None:
+        """None once `navigable` or `threshold` is no longer what was checked."""
+        check = self.check
+        if check is None or check.navigable is None:
+            return check
+        same = (set(check.navigable), check.threshold) == (set(self.navigable), self.threshold)
+        return check if same else None
 
     def with_navigable(self, names: Sequence[str]) -> Self:
         self._require_drivable(names)

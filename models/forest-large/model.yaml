@@ -35,6 +35,8 @@ check:
   hazards: 48
   missed: 3
   faults: []
+  navigable: [smooth_trail, grass, rough_trail]
+  threshold: 0.5
 provenance:
   steps: 1600
   torch: 2.10.0

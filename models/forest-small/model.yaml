@@ -35,6 +35,8 @@ check:
   hazards: 288
   missed: 54
   faults: []
+  navigable: [smooth_trail, grass, rough_trail]
+  threshold: 0.6
 provenance:
   steps: 5000
   torch: 2.10.0

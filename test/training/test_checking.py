@@ -23,6 +23,10 @@ class Painting:
     model: Segmenter
     answer: int
 
+    @property
+    def manifest(self):
+        return self.model.manifest
+
     def segment(self, rgb):
         result = self.model.segment(rgb)
         result.navigability[len(rgb) // 2 :] = self.answer
@@ -58,6 +62,30 @@ def test_opening_new_ground_passes_only_if_what_lies_on_it_still_blocks(segmente
     refusing = Painting(segmenter, 0)
     assert checked(refusing, segmenter, views).passed
     assert not checked(refusing, Painting(segmenter, 255), views).passed
+
+
+@dataclass
+class Barked(Painting):
+    """One that finds a sure tree in the upper left, and gives a patch of its bark this answer."""
+
+    def segment(self, rgb):
+        result = self.model.segment(rgb)
+        result.classes[:120, :80] = self.manifest.class_names.index("high_vegetation")
+        result.confidence[:120, :80], result.navigability[:120, :80] = 1, 0
+        result.navigability[50:60, 30:40] = self.answer
+        return result
+
+
+def test_a_model_that_opens_a_patch_of_bark_fails(segmenter, views):
+    faults = checked(Barked(segmenter, 0), Barked(segmenter, 255), views[:2]).faults
+    assert "of the trees that before sees" in faults[-1]
+
+
+@pytest.mark.parametrize("edit", [{"threshold": 0.3}, {"navigable": ["grass", "puddle"]}])
+def test_editing_what_is_navigable_voids_the_check(segmenter, edit):
+    manifest = segmenter.manifest
+    assert manifest.with_navigable(manifest.navigable[::-1]).valid_check.passed
+    assert manifest.model_copy(update=edit).valid_check is None
 
 
 @pytest.fixture
