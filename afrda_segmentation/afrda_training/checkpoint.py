@@ -1,5 +1,6 @@
 """The file from which a run resumes or is exported."""
 
+import io
 import pickle
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,8 +34,10 @@ class Checkpoint:
 
     def save(self, run: Path, name: str = CHECKPOINT_FILE) -> None:
         plain = {key: getattr(self, key).model_dump(mode="json") for key in ("recipe", "classes")}
+        stored = io.BytesIO()  # torch.save would hide a full disk behind an error of its own
+        torch.save({**vars(self), **plain, "format_version": FORMAT_VERSION}, stored)
         with replacing(run / name) as stream:
-            torch.save({**vars(self), **plain, "format_version": FORMAT_VERSION}, stream)
+            stream.write(stored.getbuffer())
 
     @classmethod
     def load(cls, run: Path, name: str = CHECKPOINT_FILE) -> "Checkpoint":
@@ -58,5 +61,5 @@ class Checkpoint:
     def build_network(self) -> Afrda:
         settings = self.recipe.network.model_copy(update={"pretrained": False})
         network = Afrda(settings, len(self.classes.classes))
-        network.load_state_dict(self.network)
+        network.load_earlier(self.network)
         return network

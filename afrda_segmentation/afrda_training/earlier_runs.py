@@ -94,9 +94,8 @@ class StartingPoint:
             raise InputError(f"start_from: {folder} has no {WEIGHTS_FILE}. Give its training run.")
         torch.manual_seed(seed)
         network = Afrda(wanted.model_copy(update={"pretrained": False}), len(names))
-        new = network.adapter.state_dict(prefix="adapter.") if network.adapter else {}
         try:
-            network.load_state_dict(new | weights)
+            network.load_earlier(weights)
         except RuntimeError as error:
             raise InputError(f"start_from: {folder} has another network than this one") from error
         return cls(folder, names, network)

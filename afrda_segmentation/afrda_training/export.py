@@ -17,7 +17,6 @@ from afrda_segmentation.backends.cpu import OnnxRuntimeBackend
 from afrda_segmentation.files import new_folder, require_unused
 from afrda_segmentation.images import write_image
 from afrda_training.checkpoint import Checkpoint
-from afrda_training.networks.adapter import keeping_hazards
 from afrda_training.networks.layers import class_probabilities, resize
 
 EXPORT_TOLERANCE = 1e-3
@@ -40,9 +39,11 @@ class Deployed(nn.Module):
             return class_probabilities(resize(network.predict(images), size))
         logits = network(images)
         probabilities = class_probabilities(resize(logits.fused, size))
-        if logits.unadapted is not None:
+        if network.adapter:
             earlier = class_probabilities(resize(logits.unadapted, size))
-            probabilities = keeping_hazards(earlier, probabilities, self._classes)
+            probabilities = network.adapter.corrected(
+                earlier, probabilities, logits.texture, self._classes
+            )
         if network.familiarity:
             return network.familiarity(probabilities, logits.deepest_detail, self._classes)
         return probabilities

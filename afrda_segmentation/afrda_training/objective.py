@@ -15,6 +15,7 @@ from afrda_training.losses import Batch, SegmentationLoss, label_weights
 from afrda_training.networks.afrda import Afrda, Logits
 from afrda_training.networks.crops import DetailCrops
 from afrda_training.networks.frozen import FeatureCache
+from afrda_training.networks.layers import batch_norms, fix_statistics
 from afrda_training.recipe import Recipe
 from afrda_training.training_data import TrainingData
 
@@ -22,7 +23,7 @@ from afrda_training.training_data import TrainingData
 @contextmanager
 def _statistics_kept(network: nn.Module) -> Iterator[None]:
     """Masked frames look like nothing that the robot sees, so they leave no running statistics."""
-    norms = [module for module in network.modules() if isinstance(module, nn.BatchNorm2d)]
+    norms = batch_norms(network)
     for norm in norms:
         norm.track_running_stats = False
     yield
@@ -48,7 +49,7 @@ class Objective:
         self.ema: EmaTeacher | None = None
         self.adapts_from: int | None = None
         if recipe.self_training and data.target:
-            self.ema = EmaTeacher(network, recipe.self_training.ema_momentum)
+            self.ema = EmaTeacher(network.train(), recipe.self_training)
             share = recipe.self_training.source_only_share
             self.adapts_from = max(int(recipe.steps * share), 1) if share else 0
             first_adapting = max(first_step, self.adapts_from)
@@ -70,6 +71,9 @@ class Objective:
         recipe = self._recipe
         # The last steps see what the robot will: whole frames and fixed batch statistics.
         self._network.train(step < recipe.steps * (1 - recipe.whole_frame_share))
+        adapted = -1 if self.adapts_from is None else step - self.adapts_from
+        if adapted >= 0 and recipe.self_training and not recipe.self_training.batch_statistics:
+            fix_statistics(self._network)
         source = next(self._labelled)
         logits, loss = self._loss(source, rng)
         logged = {"loss/source": loss.item()}
@@ -79,8 +83,8 @@ class Objective:
             )
             logged["loss/feature_distance"], loss = distance.item(), loss + distance
         self._accelerator.backward(loss)
-        if self.adapts_from is not None and step >= self.adapts_from:
-            logged |= self._self_train(step - self.adapts_from, source, rng)
+        if adapted >= 0:
+            logged |= self._self_train(adapted, source, rng)
         return logged
 
     def _self_train(self, taken: int, source: Batch, rng: np.random.Generator) -> dict[str, float]:

@@ -30,7 +30,6 @@ from afrda_training.hardware import start_accelerator
 from afrda_training.networks.afrda import Afrda
 from afrda_training.networks.encoders import build_encoder
 from afrda_training.packed import is_packed
-from afrda_training.predictor import Predictor
 from afrda_training.recipe import Recipe
 from afrda_training.report.handover import Handover
 from afrda_training.report.verdict import Verdict
@@ -178,12 +177,10 @@ class Pipeline:
         own = self._run / run_folder.TEACHER
         if self._leads and (drive.tracked or is_packed(given)) and not own.exists():
             large = checkpoint_of(given, self._recipe.encoder_weights)
-            if large and large.recipe.network.familiarity:
-                predictor = Predictor(large, self._accelerator.device, teaching=True)
-                large = with_driven_ground(large, predictor, drive)
-            if large and (large.recipe.network.familiarity or is_packed(given)):
+            shown = large and with_driven_ground(large, drive, self._accelerator.device)
+            if large and (shown or is_packed(given)):
                 with new_folder(own) as folder:
-                    large.save(folder)
+                    (shown or large).save(folder)
         self._accelerator.wait_for_everyone()
         return own if own.exists() else given
 

@@ -1,5 +1,8 @@
 """A checkpoint's network, run in PyTorch as the robot would run its export."""
 
+import copy
+from typing import Self
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -11,6 +14,7 @@ from afrda_training.checkpoint import Checkpoint
 from afrda_training.export import Deployed, manifest_of
 from afrda_training.hardware import has_bf16
 from afrda_training.networks.afrda import Logits
+from afrda_training.networks.frozen import FeatureCache
 
 
 class Predictor:
@@ -31,6 +35,21 @@ class Predictor:
             size = view  # enlarging it further would cost time and show nothing more
         with torch.autocast(self._device.type, torch.bfloat16, self._bf16):
             return self._deployed(self._input(rgb, size))[0].float().cpu().numpy()
+
+    def remembering(self) -> Self:
+        """On a CPU, its frozen encoder then sees each frame only once."""
+        if self._device.type == "cpu" and self.recipe.network.frozen:
+            self._deployed.network.cache = FeatureCache()
+        return self
+
+    def without_driven_ground(self) -> Self:
+        """As it was before any drive. The two share their weights and what they remember."""
+        network = self._deployed.network
+        shared = (*network.parameters(), network.cache)
+        earlier = copy.deepcopy(self, {id(part): part for part in shared})
+        if familiarity := earlier._deployed.network.familiarity:
+            familiarity.driven = None
+        return earlier
 
     def probabilities_and_features(self, rgb: np.ndarray) -> tuple[np.ndarray, Tensor]:
         """With the features that familiarity is judged by, from the same pass."""

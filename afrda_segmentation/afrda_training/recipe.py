@@ -60,6 +60,7 @@ class NetworkSettings(Settings):
     encoder: str = "mobilenetv3_large_100.ra_in1k"
     pretrained: bool = True
     frozen: bool = False
+    pretrained_statistics: bool = False
     output_stride: Literal[8, 16, 32] = 32
     head: Literal["light", "daformer", "gdaar"] = "light"
     head_width: int = Field(default=64, ge=8, le=1024, multiple_of=8)
@@ -129,6 +130,7 @@ class SelfTraining(Settings):
     source_only_share: float = Field(default=0.1, ge=0, lt=1)
     ema_momentum: float = Field(default=0.999, ge=0, lt=1)
     confident: float = Field(default=0.968, ge=0, lt=1)
+    batch_statistics: bool = True
     class_mix: bool = True
     jitter: bool = True
     blur: bool = True
@@ -148,6 +150,7 @@ class Pasting(Settings):
     puddle_label: str | None = None
     cutouts: list[Path] = Field(default_factory=list)
     textures: list[Path] = Field(default_factory=list)
+    own_textures: bool = False
 
 
 class Stage(Settings):

@@ -1,9 +1,11 @@
 """Claiming a run's folder, so that no run is overwritten or mixed with another."""
 
+import errno
 import fcntl
 import json
 import os
 import platform
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import metadata
@@ -20,6 +22,7 @@ TARGET, TEACHER, TAUGHT_LABELS = "target", "teacher", "teacher_labels"
 TRACKS, MODEL, LARGE_MODEL, REPORT = "tracks", "model", "model-large", "report"
 # These say where files lie, who reads them and how often they are written, and change no weight.
 FREE_TO_CHANGE = {"encoder_weights": True, "workers": True, "checkpoint_every": True}
+NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
 class Conditions(Settings):
@@ -103,3 +106,10 @@ def claimed(run: Path, recipe: Recipe, conditions: Conditions, resume: bool) -> 
                 for name in missing:
                     (run / name).unlink()
             raise
+        except OSError as error:
+            if error.errno not in NO_ROOM:
+                raise
+            raise InputError(
+                f"there is no room for {error.filename or run}: {error.strerror}. Free some, and "
+                f"go on from the checkpoint: afrda train --out {shlex.quote(str(run))} --resume"
+            ) from error

@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 import numpy as np
 import torch
 from accelerate import Accelerator
 from torch import nn
-from torch.utils.tensorboard import SummaryWriter
 
 from afrda_segmentation import InputError
-from afrda_training.adaptation.ground_bank import fill_bank
+from afrda_training.adaptation.ground_bank import fill_bank, fit_new_ground
 from afrda_training.checkpoint import CHECKPOINT_FILE, UNADAPTED_FILE, Checkpoint
+from afrda_training.curve_log import CurveLog
 from afrda_training.networks.afrda import Afrda
 from afrda_training.objective import Objective
 from afrda_training.recipe import Recipe
@@ -21,7 +21,6 @@ from afrda_training.training_data import TrainingData
 
 MAX_GRADIENT_NORM = 5.0
 SGD_MOMENTUM = 0.9
-LOGS = "tensorboard"
 
 
 def _build_optimiser(network: Afrda, recipe: Recipe) -> torch.optim.Optimizer:
@@ -83,14 +82,13 @@ class Trainer:
     def steps(self) -> Iterator[float]:
         """Train to the end of the recipe, yielding each step's loss."""
         recipe, leads = self.recipe, self._accelerator.is_main_process
-        # Purging drops what an interrupted run logged after its last checkpoint.
-        writer = SummaryWriter(str(self._folder / LOGS), purge_step=self.step) if leads else None
-        with writer or nullcontext():
+        with closing(CurveLog(self._folder, self.step)) if leads else nullcontext() as log:
             while self.step < recipe.steps:
                 logged = self._train_step()
                 self.step += 1
-                if writer:
-                    self._record(logged, writer)
+                if log:
+                    log.add(self.step - 1, logged)
+                    self._after_step()
                 yield sum(value for name, value in logged.items() if name.startswith("loss/"))
         self._accelerator.wait_for_everyone()
         self._accelerator.free_memory()
@@ -109,17 +107,16 @@ class Trainer:
         self._optimiser.step()
         return logged
 
-    def _record(self, logged: dict[str, float], writer: SummaryWriter) -> None:
-        for name, value in logged.items():
-            writer.add_scalar(name, value, self.step - 1)
+    def _after_step(self) -> None:
         is_judged = self.step in (self._objective.adapts_from, self.recipe.steps)
-        if is_judged and self._network.familiarity:
-            batches = self._data.labelled(self.recipe, 0, self._accelerator)
-            fill_bank(self._network, batches, self._data.taxonomy)
+        network = self._network
+        for part, show in ((network.familiarity, fill_bank), (network.adapter, fit_new_ground)):
+            if is_judged and part:
+                batches = self._data.labelled(self.recipe, 0, self._accelerator)
+                show(network, batches, self._data.taxonomy)
         if self.step == self._objective.adapts_from:
             self._save(UNADAPTED_FILE)
         if self.step % self.recipe.checkpoint_every == 0 or self.step == self.recipe.steps:
-            writer.flush()
             self._save(CHECKPOINT_FILE)
 
     def _save(self, name: str) -> None:

@@ -35,13 +35,21 @@ def network():
 
 
 def test_the_ema_teacher_is_a_mean_until_its_momentum_caps_it(network):
-    ema, seen = EmaTeacher(network, momentum=0.75), []
+    ema, seen = EmaTeacher(network, SelfTraining(ema_momentum=0.75)), []
     for taken, value in enumerate([4.0, 8.0, 0.0, 8.0, 1.0]):
         network.refinement.balance.data.fill_(value)
         ema.update(taken)
         seen.append(ema.network.refinement.balance.item())
     assert seen == pytest.approx([4, 6, 4, 5, 4])
-    assert not ema.logits(torch.zeros(1, 3, 64, 64)).requires_grad
+    assert not ema.logits(torch.zeros(2, 3, 64, 64)).requires_grad
+
+
+@pytest.mark.parametrize("own", [True, False])
+def test_the_ema_teacher_normalises_by_its_own_batch_and_leaves_no_statistics(network, own):
+    ema = EmaTeacher(network, SelfTraining(batch_statistics=own))
+    rgb, kept = 255 * torch.rand(3, 3, 64, 64), [one.clone() for one in network.buffers()]
+    assert torch.equal(ema.logits(rgb[[0, 1]])[0], ema.logits(rgb[[0, 2]])[0]) != own
+    torch.testing.assert_close([*network.buffers()], kept)
 
 
 def test_quality_is_the_share_of_confident_pixels():

@@ -1,6 +1,7 @@
 """Adapting the shipped models to one drive."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,20 +14,40 @@ from afrda_segmentation import Segmenter
 from afrda_segmentation.model_folder import SHIPPED_MODEL
 from afrda_training.checkpoint import Checkpoint
 from afrda_training.commands import train
+from afrda_training.drive.driven_ground import without_hazards
 from afrda_training.export import WEIGHTS_FILE
-from afrda_training.networks.adapter import keeping_hazards
-from afrda_training.taxonomy import FOREST, HAZARDS
+from afrda_training.networks.adapter import Adapter
+from afrda_training.taxonomy import FOREST
 from support.drives import MOUNT, frames, write_bag
 
 
+def ground(probabilities):
+    return probabilities[:, FOREST.navigable_ids].sum(dim=1)
+
+
 @given(st.integers(0, 2**32 - 1), st.floats(0.5, 20))
-def test_no_adaptation_opens_what_was_probably_a_hazard(seed, sharpness):
-    logits = torch.randn(2, 1, len(FOREST.names), 9, 9, generator=torch.manual_seed(seed))
-    earlier, adapted = (sharpness * logits).softmax(dim=2)
-    kept = keeping_hazards(earlier, adapted, FOREST)[0]
-    suspected = earlier[0, np.isin(FOREST.names, HAZARDS)].sum(dim=0) > 0.34
-    torch.testing.assert_close(kept[:, suspected], earlier[0][:, suspected])
-    torch.testing.assert_close(kept.sum(dim=0), torch.ones(9, 9))
+def test_an_adapter_opens_only_what_looks_like_its_new_ground(seed, sharpness):
+    torch.manual_seed(seed)
+    earlier, adapted = (sharpness * torch.randn(2, 1, len(FOREST.names), 9, 9)).softmax(dim=2)
+    adapter, alike = Adapter([4] * 4, len(FOREST.names), 8), 7 + torch.zeros(1, 4, 9, 9)
+    unfitted = adapter.corrected(earlier, adapted, 0 * alike, FOREST)
+    adapter.new_ground.fit(7 + torch.randn(500, 4))
+    on_it, off_it = (adapter.corrected(earlier, adapted, one, FOREST) for one in (alike, alike + 4))
+    for result in (unfitted, off_it):
+        assert (ground(result) <= ground(earlier) + 1e-6).all()
+    plain = (ground(earlier) < 0.1) & (ground(adapted) > 0.9)
+    torch.testing.assert_close(ground(on_it)[plain], ground(adapted)[plain])
+    slight = (ground(earlier).logit(1e-6) - ground(adapted).logit(1e-6)).abs() < 2
+    torch.testing.assert_close(ground(on_it)[slight], ground(earlier)[slight])
+    torch.testing.assert_close(on_it.sum(dim=1), torch.ones(1, 9, 9))
+
+
+def test_a_walker_is_cut_out_of_the_track_and_a_leaf_is_not():
+    probabilities = np.zeros((len(FOREST.names), 100, 100))
+    probabilities[FOREST.names.index("person"), 20:50, 20:30] = 1
+    probabilities[FOREST.names.index("obstacle"), 80:83, 80:83] = 1
+    clear = without_hazards(np.ones((100, 100), bool), probabilities, FOREST.names)
+    assert not clear[20:53, 18:32].any() and clear[60:].all()
 
 
 @pytest.fixture(scope="module")
@@ -56,3 +77,9 @@ def test_the_shipped_weights_stay_as_they_are_and_each_model_gains_a_part(run):
     torch.testing.assert_close({name: small[name] for name in shipped}, shipped, atol=0, rtol=0)
     assert small["adapter.head.classifier.weight"].any()
     assert len(Checkpoint.load(run / "teacher").network["familiarity.driven"]) > 20
+
+
+def test_a_checkpoint_whose_adapter_knows_no_new_ground_opens(run):
+    stored = Checkpoint.load(run)
+    older = {name: one for name, one in stored.network.items() if "new_ground" not in name}
+    assert not replace(stored, network=older).build_network().adapter.new_ground.farthest

@@ -1,12 +1,14 @@
 """Whole runs, as a user starts them."""
 
+import io
 import json
 import os
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
+from resource import RLIMIT_FSIZE, getrlimit, setrlimit
 
 import numpy as np
 import pytest
@@ -17,6 +19,8 @@ from afrda_segmentation import InputError, Segmenter
 from afrda_training import hardware
 from afrda_training.checkpoint import Checkpoint
 from afrda_training.commands import export, train
+from afrda_training.export import manifest_of
+from afrda_training.pipeline import Pipeline
 from afrda_training.recipe import read_recipe
 from afrda_training.report.pictures import read_curves
 from afrda_training.report.verdict import Verdict
@@ -117,6 +121,7 @@ def test_target_labels_are_never_opened(adapted, adapting):
     assert {path.name for path in opened if adapting["target"] in path.parents} == {"rgb.jpg"}
 
 
+@pytest.mark.usefixtures("unexported")
 def test_a_run_killed_in_each_stage_ends_with_the_same_weights_and_losses(
     adapted, adapting, tmp_path
 ):
@@ -159,6 +164,7 @@ def test_a_model_that_fails_the_safety_check_is_not_handed_over(adapted, adaptin
     assert not Segmenter(tmp_path / "model").manifest.check.passed
 
 
+@pytest.mark.usefixtures("unexported")
 def test_a_teacher_that_adapts_from_its_first_step_is_said_to_be_unchecked(
     adapted, adapting, tmp_path
 ):
@@ -169,6 +175,7 @@ def test_a_teacher_that_adapts_from_its_first_step_is_said_to_be_unchecked(
     assert "collapse is unchecked" in Verdict.of_run(tmp_path / "run").validation
 
 
+@pytest.mark.usefixtures("unexported")
 @pytest.mark.parametrize("part", [".", "model"])
 def test_a_run_starts_from_an_earlier_ones_weights(adapted, workspace, tmp_path, part):
     earlier, _ = adapted
@@ -203,6 +210,7 @@ def test_two_processes_share_their_gradients(adapted, adapting, tmp_path):
     assert np.abs(together - alone)[:10].max() > 0.02
 
 
+@pytest.mark.usefixtures("unexported")
 def test_rugd_to_forest_runs_on_rugd_as_downloaded(samples, workspace, tmp_path):
     small = [
         "steps=4",
@@ -215,11 +223,12 @@ def test_rugd_to_forest_runs_on_rugd_as_downloaded(samples, workspace, tmp_path)
     changes += ["teacher.network.encoder=dinov2-small", "teacher.network.head_width=16"]
     target = workspace / "toy data" / "autumn"
     train(Path("rugd_to_forest"), samples / "rugd", target=target, out=tmp_path, changes=changes)
-    manifest = Segmenter(tmp_path / "model").manifest
+    manifest = manifest_of(Checkpoint.load(tmp_path))
     assert len(manifest.classes) == 24
     assert {"log", "water", "rockbed"}.isdisjoint(manifest.navigable)
 
 
+@pytest.mark.usefixtures("unexported")
 def test_a_checkpoint_of_format_1_opens_and_resumes(adapted, workspace, tmp_path):
     recent = Checkpoint.load(adapted[0])
     recipe = yaml.safe_load(RECIPE) | {"format_version": 1, "steps": 26}
@@ -242,7 +251,7 @@ def test_a_checkpoint_of_format_1_opens_and_resumes(adapted, workspace, tmp_path
         changes=["steps=26", "pasting={}"],
     )
     assert read_curves(tmp_path)["loss/source"][:, 0].tolist() == [24, 25]
-    assert Segmenter(tmp_path / "model").manifest.provenance["steps"] == 26
+    assert Checkpoint.load(tmp_path).step == 26
 
 
 def test_a_corrupt_target_frame_is_named_and_leaves_the_folder_free(adapting, tmp_path):
@@ -251,6 +260,32 @@ def test_a_corrupt_target_frame_is_named_and_leaves_the_folder_free(adapting, tm
     with pytest.raises(InputError, match=r"torn\.JPG is damaged"):
         train(**adapting | {"target": tmp_path / "frames"}, out=tmp_path / "run")
     assert not any((tmp_path / "run").iterdir())
+
+
+@pytest.mark.usefixtures("unexported")
+@pytest.mark.parametrize("limit", [0.1, 1000])
+def test_a_full_disk_is_named_and_the_run_goes_on_afterwards(workspace, tmp_path, limit):
+    """A limit on a file's kilobytes stops the curves, or else the checkpoint."""
+    recipe, unlimited = read_recipe(workspace / "toy.yaml", {"steps": 2}), getrlimit(RLIMIT_FSIZE)
+    conditions = Conditions(data_root=workspace, processes=1, source_frames=[8])
+    with claimed(tmp_path, recipe, conditions, resume=False):
+        pipeline = Pipeline(recipe, tmp_path, workspace)
+    with pytest.raises(InputError, match=r"no room for .* --resume"):
+        try:
+            setrlimit(RLIMIT_FSIZE, (int(1000 * limit), unlimited[1]))
+            with redirect_stdout(io.StringIO()):
+                pipeline.complete(resume=True)
+        finally:
+            setrlimit(RLIMIT_FSIZE, unlimited)
+    train(out=tmp_path, resume=True)
+    assert read_curves(tmp_path)["loss/source"][:, 0].tolist() == [0, 1]
+
+
+def test_importing_the_trainer_switches_off_the_hubs_kernels():
+    code = "import os, afrda_training; assert os.environ['USE_HUB_KERNELS'] == 'NO'"
+    subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | {"USE_HUB_KERNELS": "YES"}, check=True
+    )
 
 
 def test_two_commands_cannot_train_in_one_folder(workspace, tmp_path):

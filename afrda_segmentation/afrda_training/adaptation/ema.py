@@ -6,15 +6,20 @@ import torch
 from torch import Tensor
 
 from afrda_training.networks.afrda import Afrda
+from afrda_training.networks.layers import batch_norms
+from afrda_training.recipe import SelfTraining
 
 
 class EmaTeacher:
-    def __init__(self, student: Afrda, momentum: float) -> None:
-        self._student, self._momentum = student, momentum
-        # Batch statistics and frozen weights are the student's own tensors, not copies.
+    def __init__(self, student: Afrda, settings: SelfTraining) -> None:
+        self._student, self._momentum = student, settings.ema_momentum
+        # Buffers and frozen weights are the student's own tensors, not copies.
         frozen = (parameter for parameter in student.parameters() if not parameter.requires_grad)
         shared = {id(part): part for part in (*frozen, *student.buffers(), student.cache)}
         self.network = copy.deepcopy(student, shared).eval()
+        for norm, students in zip(batch_norms(self.network), batch_norms(student), strict=True):
+            norm.train(settings.batch_statistics and students.training)
+            norm.track_running_stats = False
         self.averages: dict[str, Tensor] = {
             name: parameter.detach()
             for name, parameter in self.network.named_parameters()

@@ -1,8 +1,9 @@
-"""Filling a network's bank of familiar ground."""
+"""Showing a trained network what its ground looks like."""
 
 from collections.abc import Iterable
 
 import torch
+from torch import Tensor
 from torch.nn import functional
 
 from afrda_segmentation import InputError
@@ -13,6 +14,7 @@ from afrda_training.taxonomy import Taxonomy
 
 PATCHES_A_VIEW = 4  # neighbours look alike, so many views say more than many patches
 SURE = 0.9
+NEW_GROUND_VIEWS = 160
 
 
 @torch.no_grad()
@@ -28,8 +30,7 @@ def fill_bank(network: Afrda, batches: Iterable[Batch], taxonomy: Taxonomy) -> N
         patches = directions(logits.deepest_detail.float())
         believed = logits.fused.softmax(dim=1)[:, taxonomy.classes.navigable_ids].sum(dim=1)
         least_labelled, least_believed = (
-            -functional.adaptive_max_pool2d(-maps, (patches.shape[1], patches.shape[2]))
-            for maps in (is_ground[batch.labels].float(), believed)
+            _least(maps, patches.shape[1:3]) for maps in (is_ground[batch.labels].float(), believed)
         )
         for view, sure in zip(patches, least_labelled * least_believed >= SURE, strict=True):
             chosen = torch.randperm(int(sure.sum()), generator=generator)[:PATCHES_A_VIEW]
@@ -39,3 +40,25 @@ def fill_bank(network: Afrda, batches: Iterable[Batch], taxonomy: Taxonomy) -> N
     if not found:
         raise InputError("the network is sure of no ground, so none is familiar: train it longer")
     bank[: len(found)] = torch.stack(found[: len(bank)])
+
+
+@torch.no_grad()
+def fit_new_ground(network: Afrda, batches: Iterable[Batch], taxonomy: Taxonomy) -> None:
+    """Take cells that are wholly labelled ground, but that the frozen network is not sure of."""
+    assert network.adapter
+    found, views, is_ground = [], 0, torch.from_numpy(taxonomy.is_ground)
+    network.eval()
+    for batch in batches:
+        logits = network(batch.rgb)
+        believed = logits.unadapted.softmax(dim=1)[:, taxonomy.classes.navigable_ids].sum(dim=1)
+        labelled = is_ground.to(believed)[batch.labels]
+        cells = logits.texture.shape[-2:]
+        refused = (_least(labelled, cells) == 1) & (_least(believed, cells) < SURE)
+        found.append(logits.texture.float().movedim(1, 3)[refused].cpu())
+        if (views := views + len(batch.rgb)) >= NEW_GROUND_VIEWS:
+            break
+    network.adapter.new_ground.fit(torch.cat(found))
+
+
+def _least(maps: Tensor, cells: torch.Size) -> Tensor:
+    return -functional.adaptive_max_pool2d(-maps, (cells[0], cells[1]))

@@ -14,6 +14,7 @@ from afrda_segmentation.images import read_rgb, resize_for_network
 from afrda_segmentation.model_folder import UNFAMILIAR
 from afrda_training.adaptation.rare_classes import SHARE_OF_VIEW, RareClasses
 from afrda_training.datasets import transforms
+from afrda_training.datasets.decoded import Decoded
 from afrda_training.datasets.labelled import IGNORED, label_counts
 from afrda_training.datasets.pasting import Paster
 from afrda_training.datasets.sources import CheckedSource
@@ -55,6 +56,7 @@ class LabelledViews(Dataset[View]):
             for source in sources
         ]
         self._light = transforms.light_transform(recipe)
+        self._decoded = Decoded(self._frame)
 
     def __getitem__(self, key: int) -> View:
         recipe = self._recipe
@@ -77,6 +79,10 @@ class LabelledViews(Dataset[View]):
                 rgb = transforms.degraded(rgb, rng)
         return rgb, labels, weights
 
+    def _frame(self, place: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        source, index = place
+        return self._sources[source].frames[index]
+
     def _has_an_upright(self, labels: np.ndarray) -> bool:
         """Ground below and none above. A close-up of a lawn looks the same on its side."""
         ground, third = self._taxonomy.is_ground[labels], len(labels) // 3
@@ -86,7 +92,7 @@ class LabelledViews(Dataset[View]):
         """It is drawn again while it lacks the rare class, or has too much of one."""
         rare, crops = self._rare[source], self._recipe.crops
         index, wanted = rare.draw(rng) if rare else (rng.choice(self._labelled[source]), None)
-        frame = self._sources[source].frames[int(index)]
+        frame = self._decoded[source, int(index)]
         transform = transforms.view_transform(
             frame[0].shape, self._recipe, crops.source_size if crops else None
         )
@@ -109,14 +115,18 @@ class TargetViews(Dataset[View]):
         width, height = recipe.network.frame_size
         self._inside = np.zeros((height, width), np.uint8)
         self._inside[top : max(height - bottom, 0), left : max(width - right, 0)] = 1
+        self._decoded = Decoded(self._frame)
+
+    def _frame(self, index: int) -> tuple[np.ndarray, np.ndarray]:
+        rgb = read_rgb(self._frames[index])
+        if self._recipe.crops:
+            rgb = resize_for_network(rgb, *self._recipe.network.frame_size)
+        return rgb, cv2.resize(self._inside, rgb.shape[1::-1], interpolation=cv2.INTER_NEAREST)
 
     def __getitem__(self, key: int) -> View:
         recipe = self._recipe
         with _seeded(recipe.seed, key, 1) as rng:
-            rgb = read_rgb(self._frames[int(rng.integers(len(self._frames)))])
-            if recipe.crops:
-                rgb = resize_for_network(rgb, *recipe.network.frame_size)
-            inside = cv2.resize(self._inside, rgb.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+            rgb, inside = self._decoded[int(rng.integers(len(self._frames)))]
             rgb, inside = transforms.viewed(
                 transforms.view_transform(rgb.shape, recipe), rgb, inside
             )

@@ -22,7 +22,8 @@ MOST_THINGS, MOST_SHADOWS = 3, 2
 SIZES, PUDDLE_SIZES = (0.045, 0.6), (0.06, 0.6)  # of the frame's height, for a thing at its foot
 CUTOUT_SHARE, PUDDLE_SHARE, LYING_SHARE = 0.6, 0.25, 0.4
 LONGEST_SIDE = 384  # to which stored pictures shrink
-MARGIN = 2  # pixels
+MARGIN, LEAST_BACKDROP = 2, 16  # pixels
+BACKDROP_GROUND = 0.1  # of a row
 FULL_WEIGHT_AREA, HEAVIEST = 0.03, 5.0  # of the frame; a smaller thing's pixels weigh more
 
 
@@ -41,9 +42,16 @@ def _shrunk(picture: np.ndarray) -> np.ndarray:
     return cv2.resize(picture, size.tolist(), interpolation=cv2.INTER_AREA)
 
 
+def _backdrop(rgb: np.ndarray, ground: np.ndarray) -> list[np.ndarray]:
+    """The rows above the ground, if any: the bark and leaves of this very place."""
+    rows = int(np.argmax(ground.mean(axis=1) > BACKDROP_GROUND))
+    return [rgb[:rows]] if rows >= LEAST_BACKDROP else []
+
+
 class Paster:
     def __init__(self, settings: Pasting, taxonomy: Taxonomy, data_root: Path = Path()) -> None:
         classes, self._share = taxonomy.classes, settings.share
+        self._own_textures = settings.own_textures
         self._thing = classes.blocking_id(settings.label)
         self._puddle = classes.blocking_id(settings.puddle_label) if settings.puddle_label else None
         self._margin = taxonomy.label([NOT + GROUND])
@@ -70,6 +78,7 @@ class Paster:
         if rng.random() >= self._share or not len(spots := np.flatnonzero(ground)):
             return rgb, labels, weights
         labels, (height, width) = labels.copy(), labels.shape
+        textures = self._textures + (_backdrop(rgb, ground) if self._own_textures else [])
         shadows, things = rng.integers((0, 1), (MOST_SHADOWS, MOST_THINGS), endpoint=True)
         feet = rng.choice(spots, shadows + things)
         for index, foot in enumerate([*feet[:shadows], *sorted(feet[shadows:])]):  # far ones first
@@ -90,7 +99,8 @@ class Paster:
                 )
                 row += len(piece) // 2
             else:
-                label, piece = self._thing_of(scale * pieces.log_uniform(rng, *SIZES), colour, rng)
+                size = scale * pieces.log_uniform(rng, *SIZES)
+                label, piece = self._thing_of(size, colour, textures, rng)
                 if rng.random() < 0.5:
                     shade = pieces.shadow(piece.shape[1] * rng.uniform(0.4, 0.8), rng)
                     rgb = paste(rgb, shade, column, row + len(shade) // 2)[0]
@@ -104,14 +114,16 @@ class Paster:
                 weights[blocked] = np.clip(np.sqrt(FULL_WEIGHT_AREA / area), 1, HEAVIEST)
         return rgb, labels, weights
 
-    def _thing_of(self, size: float, ground: np.ndarray, rng: Generator) -> tuple[int, np.ndarray]:
+    def _thing_of(
+        self, size: float, ground: np.ndarray, textures: list[np.ndarray], rng: Generator
+    ) -> tuple[int, np.ndarray]:
         if self._cutouts and rng.random() < CUTOUT_SHARE:
             label, pictures = self._cutouts[rng.integers(len(self._cutouts))]
             degrees = rng.normal(rng.choice([-90, 90]) if rng.random() < LYING_SHARE else 0, 10)
             piece = pieces.placed(pictures[rng.integers(len(pictures))], 1.2 * size, degrees)
             piece = pieces.relit(piece, ground, rng)
         else:
-            label, piece = self._thing, pieces.made_up(size, ground, self._textures, rng)
+            label, piece = self._thing, pieces.made_up(size, ground, textures, rng)
         return label, piece[:, ::-1] if rng.random() < 0.5 else piece
 
 

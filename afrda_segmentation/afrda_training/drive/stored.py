@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from afrda_segmentation.files import new_folder
-from afrda_segmentation.images import read_rgb, write_image
+from afrda_segmentation.images import opened_image, read_rgb, write_image
 from afrda_training import run_folder
 from afrda_training.checking.comparison import DriveFrame
 from afrda_training.datasets.labelled import read_mask
@@ -38,8 +38,9 @@ class StoredDrive:
             shutil.rmtree(run / run_folder.TRACKS, ignore_errors=True)
             with new_folder(run / run_folder.TRACKS) as tracks:
                 for frame in () if drive.without_track else frames.glob("*.jpg"):
-                    height, width = read_rgb(frame).shape[:2]
-                    if (mask := drive.track(int(frame.stem), (width, height))) is not None:
+                    with opened_image(frame) as header:
+                        mask = drive.track(int(frame.stem), header.size)
+                    if mask is not None:
                         write_image(tracks / f"{frame.stem}.png", mask * np.uint8(255))
                 if not any(tracks.iterdir()):
                     (tracks / NOTE_FILE).write_text(drive.without_track or NEVER_CROSSED, "utf-8")

@@ -1,14 +1,47 @@
 """What a drive adds to a network whose own weights stay frozen."""
 
-import numpy as np
+import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from afrda_training.datasets.labelled import ClassSet
 from afrda_training.networks.heads import LightHead
-from afrda_training.networks.layers import Branch
-from afrda_training.taxonomy import HAZARDS
+from afrda_training.networks.layers import Branch, class_mask, resize
 
-SUSPICION = 1 / 3  # the hazards' summed probability at which an earlier answer stands whole
+TEXTURE_LEVEL = 1  # deeper features say what the network believes, not what the ground looks like
+LEAST_CORRECTION = 3.0  # in the log-odds of ground. Smaller ones are mostly the teacher's noise.
+CERTAINTY = 0.999  # so that log-odds stay finite in float16
+FARTHEST = 4.0  # mean square of the whitened features, which is 1 on the new ground itself
+RIDGE = 1e-3  # of the mean variance
+
+
+class NewGround(nn.Module):
+    """A Gaussian over the features of ground that the drive showed and the network refused."""
+
+    mean: Tensor
+    whitening: Tensor
+    farthest: Tensor  # until there is such ground, nothing resembles it
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(1, width, 1, 1))
+        self.register_buffer("whitening", torch.zeros(width, width, 1, 1))
+        self.register_buffer("farthest", torch.zeros(()))
+
+    def fit(self, samples: Tensor) -> None:
+        """Samples × features."""
+        if len(samples) <= samples.shape[1]:
+            return
+        variances, axes = torch.linalg.eigh(samples.double().T.cov())
+        scaled = axes / (variances + RIDGE * variances.mean()).sqrt()
+        self.mean.copy_(samples.mean(dim=0).view_as(self.mean))
+        self.whitening.copy_(scaled.T[..., None, None])
+        self.farthest.fill_(FARTHEST)
+
+    def forward(self, features: Tensor) -> Tensor:
+        """How much each cell resembles it, from 0 to 1."""
+        whitened = functional.conv2d(features - self.mean, self.whitening)
+        return (self.farthest - whitened.square().mean(dim=1, keepdim=True)).clamp(0, 1)
 
 
 class Adapter(nn.Module):
@@ -17,21 +50,28 @@ class Adapter(nn.Module):
     def __init__(self, channels: list[int], class_count: int, width: int) -> None:
         super().__init__()
         self.head = LightHead(channels, class_count, width)
+        self.new_ground = NewGround(channels[TEXTURE_LEVEL])
         for parameter in self.head.classifier.parameters():
             nn.init.zeros_(parameter)
 
     def forward(self, logits: Tensor, pyramid: list[Tensor]) -> Tensor:
         return logits + self.head(pyramid, Branch.DETAIL)
 
+    def corrected(
+        self, earlier: Tensor, adapted: Tensor, texture: Tensor, classes: ClassSet
+    ) -> Tensor:
+        """The earlier probabilities, but the adapted ones where those plainly contradict them.
 
-def class_mask(names: list[str] | tuple[str, ...], classes: ClassSet, like: Tensor) -> Tensor:
-    return like.new_tensor(np.isin(classes.names, names)).view(1, -1, 1, 1)
+        One drive shows few people, animals or ponds, so the adapter cannot be trusted to know
+        them. It may block anything, but open only what looks like the drive's new ground.
+        """
+        change = _log_odds_of_ground(adapted, classes) - _log_odds_of_ground(earlier, classes)
+        opened, blocked = ((side - LEAST_CORRECTION).clamp(0, 1) for side in (change, -change))
+        resemblance = resize(self.new_ground(texture), earlier.shape[-2:])
+        return earlier + (opened * resemblance + blocked) * (adapted - earlier)
 
 
-def keeping_hazards(earlier: Tensor, adapted: Tensor, classes: ClassSet) -> Tensor:
-    """The adapted probabilities, but the earlier ones wherever those suspect a hazard.
-
-    One drive shows few people, animals or ponds, so training on it alone would forget them.
-    """
-    suspected = (earlier * class_mask(HAZARDS, classes, earlier)).sum(dim=1, keepdim=True)
-    return adapted + (suspected / SUSPICION).clamp(max=1) * (earlier - adapted)
+def _log_odds_of_ground(probabilities: Tensor, classes: ClassSet) -> Tensor:
+    navigable = class_mask(classes.navigable, classes, probabilities)
+    ground = (probabilities * navigable).sum(dim=1, keepdim=True).clamp(1 - CERTAINTY, CERTAINTY)
+    return (ground / (1 - ground)).log()

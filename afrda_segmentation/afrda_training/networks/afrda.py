@@ -7,14 +7,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from afrda_training.networks.adapter import Adapter
+from afrda_training.networks.adapter import TEXTURE_LEVEL, Adapter
 from afrda_training.networks.afr import FeatureRefinement, Refinement
 from afrda_training.networks.crops import DetailCrops
 from afrda_training.networks.encoders import TokenPyramid, build_encoder
 from afrda_training.networks.familiarity import Familiarity
 from afrda_training.networks.frozen import FeatureCache
 from afrda_training.networks.heads import ScaleAttention, build_head
-from afrda_training.networks.layers import Branch, BranchConv, fuse_scales, resize
+from afrda_training.networks.layers import Branch, BranchConv, fix_statistics, fuse_scales, resize
 from afrda_training.networks.windows import Windows
 from afrda_training.recipe import NetworkSettings
 
@@ -30,6 +30,7 @@ class Logits(NamedTuple):
     deepest_detail: Tensor  # features, before refinement
     refinement: Refinement | None
     unadapted: Tensor | None = None  # `fused`, before an adapter added to it
+    texture: Tensor | None = None  # the features by which an adapter knows its new ground
 
 
 class Afrda(nn.Module):
@@ -75,9 +76,16 @@ class Afrda(nn.Module):
         self.register_buffer("mean", torch.tensor(IMAGENET_MEAN).view(1, 3, 1, 1))
         self.register_buffer("std", torch.tensor(IMAGENET_STD).view(1, 3, 1, 1))
 
+    def load_earlier(self, weights: dict[str, Tensor]) -> None:
+        """What these weights lack of an adapter stays as it is."""
+        new = self.adapter.state_dict(prefix="adapter.") if self.adapter else {}
+        self.load_state_dict(new | weights)
+
     def train(self, mode: bool = True) -> Self:
         super().train(mode and not self.adapter)
         self.encoder.train(self.training and not self._settings.frozen)
+        if self._settings.pretrained_statistics:
+            fix_statistics(self.encoder)
         if self.adapter:
             self.adapter.train(mode)
         return self
@@ -102,7 +110,8 @@ class Afrda(nn.Module):
         fused = fuse_scales(context, placed_detail, attention)
         if self.adapter:
             adapted = self.adapter(fused, detail_pyramid)
-            return Logits(adapted, context, detail, *deepest, refinement, fused)
+            texture = detail_pyramid[TEXTURE_LEVEL]
+            return Logits(adapted, context, detail, *deepest, refinement, fused, texture)
         return Logits(fused, context, detail, *deepest, refinement)
 
     def predict(self, rgb: Tensor) -> Tensor:

@@ -6,10 +6,11 @@ from torch.nn import functional
 
 from afrda_segmentation.model_folder import UNFAMILIAR
 from afrda_training.datasets.labelled import ClassSet
-from afrda_training.networks.adapter import class_mask, keeping_hazards
-from afrda_training.networks.layers import resize
+from afrda_training.networks.layers import class_mask, resize
 from afrda_training.recipe import FamiliaritySettings
+from afrda_training.taxonomy import HAZARDS
 
+SUSPICION = 1 / 3  # the hazards' summed probability at which no driven ground overrules them
 SOFTNESS = 0.02  # of cosine similarity
 DRIVEN_GROUND = "rough_trail"  # the class of driven ground in which the head saw no ground
 
@@ -20,9 +21,9 @@ def directions(features: Tensor) -> Tensor:
     return features / features.square().sum(dim=3, keepdim=True).sqrt().clamp_min(1e-3)
 
 
-def _similarity(features: Tensor, bank: Tensor) -> Tensor:
+def _similarity(patches: Tensor, bank: Tensor) -> Tensor:
     """Each patch's greatest cosine similarity to the bank, as N×1×H×W."""
-    return functional.linear(directions(features), bank).amax(dim=3)[:, None]
+    return functional.linear(patches, bank).amax(dim=3)[:, None]
 
 
 class Familiarity(nn.Module):
@@ -41,15 +42,17 @@ class Familiarity(nn.Module):
         navigable = class_mask(classes.navigable, classes, probabilities)
         unfamiliar = class_mask([UNFAMILIAR], classes, probabilities)
         size, settings = probabilities.shape[-2:], self._settings
-        shortfall = settings.threshold - resize(_similarity(features, self.bank), size)
+        patches = directions(features)
+        shortfall = settings.threshold - resize(_similarity(patches, self.bank), size)
         moved = probabilities * navigable * (shortfall / SOFTNESS).sigmoid()
         gated = probabilities - moved + unfamiliar * moved.sum(dim=1, keepdim=True)
         if self.driven is None:
             return gated
         # A close match with driven ground is better evidence than the head's guess at a class.
-        excess = resize(_similarity(features, self.driven), size) - settings.driven_threshold
+        excess = resize(_similarity(patches, self.driven), size) - settings.driven_threshold
         ground = probabilities * navigable
         rest = 1 - ground.sum(dim=1, keepdim=True)
         ground = ground + class_mask([DRIVEN_GROUND], classes, probabilities) * rest
-        adapted = gated + (excess / SOFTNESS).sigmoid() * (ground - gated)
-        return keeping_hazards(gated, adapted, classes)
+        suspected = (gated * class_mask(HAZARDS, classes, gated)).sum(dim=1, keepdim=True)
+        harmless = (1 - suspected / SUSPICION).clamp(min=0)
+        return gated + (excess / SOFTNESS).sigmoid() * harmless * (ground - gated)

@@ -1,9 +1,13 @@
 """Small pieces shared by the network's parts."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 
+import numpy as np
 from torch import Tensor, nn
 from torch.nn import functional
+
+from afrda_training.datasets.labelled import ClassSet
 
 
 class Branch(IntEnum):
@@ -23,6 +27,10 @@ def class_probabilities(logits: Tensor) -> Tensor:
     return odds / odds.sum(dim=1, keepdim=True)
 
 
+def class_mask(names: Sequence[str], classes: ClassSet, like: Tensor) -> Tensor:
+    return like.new_tensor(np.isin(classes.names, names)).view(1, -1, 1, 1)
+
+
 class BranchConv(nn.Module):
     """A convolution shared by both branches, with batch statistics kept per branch.
 
@@ -39,6 +47,16 @@ class BranchConv(nn.Module):
 
     def forward(self, features: Tensor, branch: Branch) -> Tensor:
         return self.norms[int(branch)](self.conv(features))
+
+
+def batch_norms(network: nn.Module) -> list[nn.BatchNorm2d]:
+    return [layer for layer in network.modules() if isinstance(layer, nn.BatchNorm2d)]
+
+
+def fix_statistics(network: nn.Module) -> None:
+    """Normalise by the running statistics, and leave them as they are, until the next train()."""
+    for norm in batch_norms(network):
+        norm.eval()
 
 
 def fuse_scales(context: Tensor, detail: Tensor, attention: Tensor) -> Tensor:

@@ -16,4 +16,5 @@ detail_crops: false
 whole_frame_share: 0.1
 degraded_share: 0.1
 threshold: 0.6
-pasting: {share: 0.7, puddle_label: puddle}
+pasting: {share: 0.7, puddle_label: puddle, own_textures: true}
+workers: 1

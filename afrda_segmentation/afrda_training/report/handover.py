@@ -19,7 +19,6 @@ from afrda_training.checking.comparison import FRAMES, Comparison, compare
 from afrda_training.checkpoint import CHECKPOINT_FILE, UNADAPTED_FILE, Checkpoint
 from afrda_training.datasets.labelled import LabelledFrames
 from afrda_training.drive.stored import StoredDrive, spread
-from afrda_training.earlier_runs import checkpoint_of
 from afrda_training.export import export_run
 from afrda_training.packed import is_packed
 from afrda_training.packed.complete import complete
@@ -120,7 +119,7 @@ class Handover:
         return self._running(Checkpoint.load(teacher)) if teacher else None
 
     def _running(self, checkpoint: Checkpoint) -> Predictor:
-        return Predictor(checkpoint, self.device, teaching=True)
+        return Predictor(checkpoint, self.device, teaching=True).remembering()
 
     def _shifts(self, before: Model) -> list[ClassShift]:
         shift = Shift(self._after.manifest)
@@ -137,12 +136,11 @@ class Handover:
             return {}
         frames = [drive.read(frame) for frame in spread(drive.frames, FRAMES)]
         found = {MODEL: compare(*self._started, self._after, frames)}
-        if self.large and self._before and recipe.large_model and drive.tracked:
-            large = checkpoint_of(self.large, recipe.encoder_weights)
-            assert large
+        large = self._before
+        if self.large and isinstance(large, Predictor) and recipe.large_model and drive.tracked:
             frames = [drive.read(frame) for frame in spread(drive.frames, LARGE_MODELS_FRAMES)]
             name = self.large.absolute().name
-            found[LARGE_MODEL] = compare(self._running(large), name, self._before, frames)
+            found[LARGE_MODEL] = compare(large.without_driven_ground(), name, large, frames)
         return found
 
     def _novelty(self) -> dict[str, Any]:

@@ -10,10 +10,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from afrda_segmentation.drawing import overlay
 from afrda_segmentation.files import replacing
 from afrda_segmentation.images import find_images, read_rgb, write_image
+from afrda_training.curve_log import LOGS
 from afrda_training.datasets.labelled import read_mask
 from afrda_training.predictor import Predictor
 from afrda_training.scoring.evaluation import Model
-from afrda_training.trainer import LOGS
 
 PANEL = (384, 240)
 SMOOTHED_POINTS = 50

@@ -1,0 +1,2 @@
+extends: gazebo-mic
+self_training: {masked_share: 0}

@@ -1,0 +1,2 @@
+extends: gazebo-mic-afr
+network: {afr: false}

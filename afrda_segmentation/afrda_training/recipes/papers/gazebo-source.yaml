@@ -1,0 +1,3 @@
+extends: gazebo-mic
+target: {path: null, split: null}
+self_training: null
