@@ -103,7 +103,7 @@ def launch(model, **arguments):
 
 def test_the_launch_drives_a_model_only_once_it_has_passed(unchecked, views, tmp_path):
     with pytest.raises(
-        InputError, match=r"no safety check. Run: afrda check '.*my model' --target"
+        InputError, match=r"no safety check.* Run: afrda check '.*my model' --target"
     ):
         launch(unchecked)
     with pytest.raises(InputError, match="no safety check"):
