@@ -93,11 +93,13 @@ def simulated_nodes(
         "stamped": True,
     }
     nodes = robot_nodes({**parameters, "povnav": planner}, HUSKY_TOPICS, bag)
+    depth = bool(planner.get("use_depth"))
+    sensors = {"world": str(world), "depth": depth, **parameters.get("bridge", {})}
     table = {"config_file": str(server.TOPIC_TABLE)}
     return [
         *(node.with_parameters({"use_sim_time": True}) for node in nodes),
         NodeSpec("afrda_simulation", "odometry", "afrda_simulation.ros.odometry"),
-        NodeSpec("afrda_simulation", "bridge", "afrda_simulation.ros.bridge", {"world": str(world)})
+        NodeSpec("afrda_simulation", "bridge", "afrda_simulation.ros.bridge", sensors)
         if lockstep
         else NodeSpec("ros_gz_bridge", "parameter_bridge", parameters=table),
     ]

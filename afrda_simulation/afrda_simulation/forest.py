@@ -1,20 +1,24 @@
 """Where everything stands in a seeded forest. The robot starts at the origin, facing +x."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from afrda_simulation.hazards import CLEARING_RADIUS, Hazard, with_animals, with_hazards
 from afrda_simulation.obstacles import FIGURES, Kind, Obstacle, Obstacles
 from afrda_simulation.relief import Relief
 from afrda_simulation.scenery.looks import Look
+from afrda_simulation.scenery.photos import Photos
 
 MARGIN = 14.0  # metres of forest round the straight line from start to goal
-CLEARING_RADIUS = 1.8
 PASSAGE_RADIUS = 0.8  # a Husky's turning circle, with 0.2 m to spare
 LINE_TREE_SPACING = 5.0
-MAX_DISTANCE = 50.0
-MAX_TRUNKS_PER_100_M2 = 20.0
+MAX_DISTANCE = 400.0
+LONG = 50.0  # metres, beyond which the ground rolls along x only: that keeps its boxes small
+LEAST_FOR_GULLY = 15.0
+DENSITY, MAX_TRUNKS_PER_100_M2 = 7.0, 20.0
 ATTEMPTS = 50
 
 
@@ -53,6 +57,8 @@ class Forest:
     obstacles: Obstacles
     relief: Relief = field(default_factory=Relief)
     look: Look = Look.SUMMER
+    photos: Photos | None = None
+    has_walker: bool = False
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:
@@ -73,19 +79,36 @@ class Forest:
 
 
 def generate_forest(
-    seed: int, distance: float = 20.0, trunks_per_100_m2: float = 7.0, look: Look = Look.SUMMER
+    seed: int,
+    distance: float = 20.0,
+    trunks_per_100_m2: float = DENSITY,
+    look: Look = Look.SUMMER,
+    hazards: Collection[Hazard] = (),
+    photos: Photos | None = None,
 ) -> Forest:
     """A forest with trees on the straight line to the goal, and a way round them."""
     if not 5 <= distance <= MAX_DISTANCE:
         raise ValueError(f"the distance must be 5 to {MAX_DISTANCE:g} m, not {distance}")
     if not 0 < trunks_per_100_m2 <= MAX_TRUNKS_PER_100_M2:
         raise ValueError(f"the density must be above 0 and at most {MAX_TRUNKS_PER_100_M2:g}")
-    rng = np.random.default_rng(seed)
+    if Hazard.GULLY in hazards and distance < LEAST_FOR_GULLY:
+        raise ValueError(f"a gully needs a distance of at least {LEAST_FOR_GULLY:g} m")
+    # With dice of their own, hazards leave a seed's forest as it is without them, if there is room.
+    rng, extra = np.random.default_rng(seed), np.random.default_rng([seed, 5])
     for _ in range(ATTEMPTS):
         forest = _plant(seed, distance, trunks_per_100_m2, rng)
-        dense_enough = forest.trunks_per_100_m2() >= trunks_per_100_m2
-        if dense_enough and forest.obstacles.leave_a_way(forest.goal, PASSAGE_RADIUS):
-            return replace(forest, relief=Relief.random(rng), look=look)
+        if forest.trunks_per_100_m2() < trunks_per_100_m2:
+            continue
+        obstacles = with_hazards(forest.obstacles, distance, hazards, extra)
+        if photos and photos.animals:
+            obstacles = with_animals(obstacles, distance, extra)
+        if obstacles.leave_a_way(forest.goal, PASSAGE_RADIUS):
+            relief = (
+                Relief.gully(rng, distance / 2) if Hazard.GULLY in hazards else Relief.random(rng)
+            )
+            relief = replace(relief, bearing=0.0) if distance > LONG else relief
+            walker = Hazard.WALKER in hazards
+            return Forest(seed, forest.goal, forest.trail, obstacles, relief, look, photos, walker)
     raise ValueError(f"seed {seed} gave no passable forest at {trunks_per_100_m2} trunks/100 m²")
 
 

@@ -14,6 +14,7 @@ COLOURS = {
     Kind.ROCK: (125, 125, 130),
     Kind.LOG: (150, 96, 50),
     Kind.PUDDLE: (80, 140, 220),
+    Kind.ANIMAL: (140, 70, 200),
     Kind.LIMB: (230, 150, 30),
     Kind.DITCH: (30, 30, 60),
     Kind.WALL: (70, 70, 70),
@@ -47,7 +48,7 @@ class MapPicture:
                 image,
                 np.column_stack([xs, trail.y_at(xs)]),
                 TRAIL,
-                round(trail.width * self._scale),
+                max(round(trail.width * self._scale), 1),
             )
         self._line(image, [(0, 0), goal], LINE, 1)
         for obstacle in obstacles:

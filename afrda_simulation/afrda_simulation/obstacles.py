@@ -26,6 +26,7 @@ class Kind(StrEnum):
     PERSON = "person"
     CROUCHING = "crouching"
     LYING = "lying"
+    ANIMAL = "animal"
     LIMB = "limb"
     DITCH = "ditch"
 
@@ -38,6 +39,7 @@ HEIGHT_PER_RADIUS = {
     Kind.PUDDLE: 0.0,
     Kind.CROUCHING: 2.7,
     Kind.LYING: 1.0,
+    Kind.ANIMAL: 2.5,
     Kind.LIMB: 2.0,
     Kind.DITCH: 0.0,
 }
@@ -77,7 +79,7 @@ class Obstacle:
             ends = self.radius * rim
         return self._placed(ends + np.sign(rim.real) * self.length / 2)
 
-    @property
+    @cached_property
     def discs(self) -> np.ndarray:
         """Rows of x, y and radius that cover it to within a centimetre."""
         if self.kind is not Kind.DITCH:
@@ -117,12 +119,12 @@ def _row(length: float) -> np.ndarray:
 
 class Obstacles(tuple[Obstacle, ...]):
     @cached_property
-    def _discs(self) -> np.ndarray:
+    def discs(self) -> np.ndarray:
         return np.vstack([np.empty((0, 3)), *(one.discs for one in self)])
 
     @cached_property
     def _centres(self) -> KDTree:
-        return KDTree(self._discs[:, :2])
+        return KDTree(self.discs[:, :2])
 
     @cached_property
     def _widest(self) -> float:
@@ -150,7 +152,7 @@ class Obstacles(tuple[Obstacle, ...]):
         return np.array(rings).reshape(-1, 32, 3)
 
     def clearance(self, point: ArrayLike) -> float:
-        distances = np.linalg.norm(self._discs[:, :2] - point, axis=1) - self._discs[:, 2]
+        distances = np.linalg.norm(self.discs[:, :2] - point, axis=1) - self.discs[:, 2]
         return float(distances.min(initial=math.inf))
 
     def gap_to(self, robot: Robot, pose: Pose) -> float:
@@ -159,7 +161,7 @@ class Obstacles(tuple[Obstacle, ...]):
             return math.inf
         nearest, _ = self._centres.query(pose[:2])
         reach = nearest + robot.turning_radius + self._widest
-        discs = self._discs[self._centres.query_ball_point(pose[:2], reach)]
+        discs = self.discs[self._centres.query_ball_point(pose[:2], reach)]
         return float((robot.distance(*pose.to_body(discs[:, :2]).T) - discs[:, 2]).min())
 
     def leave_a_way(self, goal: tuple[float, float], radius: float, cell: float = 0.05) -> bool:

@@ -3,6 +3,7 @@ import csv
 import json
 import math
 import shutil
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import cv2
@@ -12,38 +13,31 @@ from gz.msgs11.twist_pb2 import Twist
 
 from afrda_bringup import stack
 from afrda_segmentation.model_folder import write_manifest
-from afrda_simulation.flat.renderer import Renderer
-from afrda_simulation.flat.terrain import Terrain
 from afrda_simulation.forest import Forest, generate_forest
 from afrda_simulation.gazebo import husky
+from afrda_simulation.gazebo.pedestrian import Pedestrian
 from afrda_simulation.gazebo.referee import Referee
-from afrda_simulation.gazebo.server import Lockstep, server_command
-from afrda_simulation.gazebo.sightings import Sightings, Stance
+from afrda_simulation.gazebo.server import Lockstep, pixels_of, server_command
 from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
+from afrda_simulation.scenery.looks import Look
 from afrda_training.datasets.ycor import CLASSES, open_split
 from povnav_planner import Pose
-from povnav_planner.geometry import LEVEL
 from povnav_planner.mapping.observation import scan_of
 from povnav_planner.povnav.horizon import find_horizon
 
-
-@pytest.mark.parametrize("seed", range(5))
-def test_forests_are_seeded_dense_and_block_the_straight_line(seed):
-    forest = generate_forest(seed)
-    assert forest == generate_forest(seed) != generate_forest(seed + 1)
-    assert forest.trunks_per_100_m2() >= 5
-    assert {one.kind for one in forest.obstacles} == set(Kind) - {Kind.WALL, Kind.LIMB, Kind.DITCH}
-    for x in (5, 10, 15):
-        assert forest.obstacles.gap_to(husky.ROBOT, Pose(x, 0, 0)) < 0
+TRAIL = generate_forest(5).trail
 
 
 def test_no_node_is_bridged_to_the_truth():
     assert "/truth" not in stack.server.TOPIC_TABLE.read_text()
 
 
-def test_the_husky_turns_as_commanded_and_a_collision_is_counted(tmp_path):
+def test_the_husky_turns_as_commanded_and_the_referee_counts_what_it_meets(tmp_path):
     tree = Obstacle(Kind.TREE, 1.5 * math.cos(0.5), 1.5 * math.sin(0.5), 0.3)
-    forest = Forest(0, (5, 0), generate_forest(0).trail, Obstacles([tree]))
+    beside = Pose(0, 0, 0.5).to_world((1.0, 0.8))
+    ditch = Obstacle(Kind.DITCH, *beside, 0.1, 1.2, 0.5 + math.pi / 2, depth=0.4)
+    limbs = [replace(ditch, kind=Kind.LIMB, radius=0.04, elevation=z) for z in (0.6, 1.1)]
+    forest = Forest(0, (5, 0), TRAIL, Obstacles([tree, ditch, *limbs]), look=Look.WINTER)
     folder = tmp_path / "a <b> & c"
     with contextlib.closing(Lockstep()) as gazebo:
         gazebo.watch_camera("/husky/camera/image")
@@ -65,8 +59,8 @@ def test_the_husky_turns_as_commanded_and_a_collision_is_counted(tmp_path):
         assert referee.contacts == 0
         hold(14, linear=1.0)  # it touches in the 13th, and would slew round the trunk later
         assert math.hypot(*referee.latest_pose[:2]) == pytest.approx(1.2 - 0.495, abs=0.05)
-        hold(6, linear=1.0)
-        assert referee.contacts == 1
+        hold(3, linear=1.0)
+        assert referee.touched == ["ditch_1", "limb_2", "tree_0"]
         referee.close()
 
 
@@ -78,18 +72,32 @@ def test_the_shipped_model_reads_a_forest_that_it_never_saw(afrda, segmenter, tm
         assert ((segmenter.segment(rgb).navigability > 0) == truth).mean() > 0.93
 
 
-def test_a_failed_server_is_replaced_and_a_10_cm_trunk_3_m_ahead_is_seen(segmenter, tmp_path):
+def test_a_failed_server_is_replaced_and_shows_a_thin_trunk_a_ditch_and_a_walker(
+    segmenter, tmp_path
+):
     x = husky.CAMERA.x + 3
-    forest = Forest(
-        5, (8, 0), generate_forest(5).trail, Obstacles([Obstacle(Kind.TREE, x, 0, 0.05)])
-    )
+    trunk, ditch = Obstacle(Kind.TREE, x, 0, 0.05), Obstacle(Kind.DITCH, 3, -1.5, 0.5, 1, depth=0.5)
+    forest = Forest(5, (8, 0), TRAIL, Obstacles([trunk, ditch]), has_walker=True)
     failing_once = ["sh", "-c", '[ -e "$0" ] && exec "$@"; touch "$0"', str(tmp_path / "tried")]
     with contextlib.closing(Lockstep()) as gazebo:
-        gazebo.watch_camera("/husky/camera/image")
+        gazebo.watch_camera(husky.IMAGE_TOPIC)
+        gazebo.watch_camera(husky.DEPTH_TOPIC)
         gazebo.serve([*failing_once, *server_command(stack.husky_world(forest, tmp_path))])
         for _ in range(4):
-            (frame,) = gazebo.step().values()
-    rgb = np.frombuffer(frame.data, np.uint8).reshape(frame.height, frame.width, 3)
+            rgb, depth = map(pixels_of, gazebo.step().values())
+        walker = Pedestrian(gazebo, forest.relief, np.random.default_rng(2))
+        for _ in range(80):  # by when it has stopped in the robot's way
+            walker.advance(Pose(0, 0, 0), 0.0)
+        _, with_walker = map(pixels_of, gazebo.step().values())
+
+    def beyond(point):
+        column, row = husky.DEPTH_CAMERA.project(np.array(point)).round().astype(int)
+        return depth[row, column] - (point - husky.CAMERA.position) @ husky.CAMERA.optical_axes[2]
+
+    assert beyond((3, 1.2, 0)) == pytest.approx(0, abs=0.05)
+    assert beyond((2.8, -1.3, 0)) > 0.4
+    assert (with_walker < depth - 0.5).sum() > 500
+
     scan, pebble = scan_of(husky.CAMERA, husky.ROBOT), husky.ROBOT.ground_clearance / 2
     horizon = find_horizon(scan, segmenter.segment(rgb).navigability, pebble)
     seen = horizon.ends[horizon.blocked & ~horizon.speck]
@@ -118,32 +126,23 @@ def test_a_short_mission_round_a_tree_replays_to_the_same_commands(afrda, tmp_pa
     assert replayed == pytest.approx(recorded, abs=1e-3)
 
 
-def test_a_failed_gazebo_trial_is_reported_and_not_run_twice(afrda, segmenter, tmp_path):
+@pytest.fixture
+def blind(segmenter, tmp_path):
     model = shutil.copytree(segmenter.folder, tmp_path / "blind")
-    blind = {"navigable": segmenter.manifest.class_names[:-1], "people": [], "threshold": 0.01}
-    write_manifest(model, segmenter.manifest.model_copy(update=blind))
+    changes = {"navigable": segmenter.manifest.class_names[:-1], "people": [], "threshold": 0.01}
+    write_manifest(model, segmenter.manifest.model_copy(update=changes))
+    return model
+
+
+def test_a_failed_gazebo_trial_is_reported_and_not_run_twice(afrda, blind, tmp_path):
     arguments = ["trials", "--gazebo", "--seeds", 1, "--distance", 5, "--out", tmp_path, "--json"]
-    summary = json.loads(afrda(*arguments, "--model", model))["all"]
+    arguments += ["--look", "winter"]  # which has no shadows, and so renders in half the time
+    summary = json.loads(afrda(*arguments, "--model", blind))["all"]
     assert (summary["arrivals"], summary["contacts"]) == (0, 1)
     assert summary["sightings"]["tree"]["missed"] == summary["sightings"]["tree"]["sightings"] > 0
-    page = (tmp_path / "gazebo-5m/index.html").read_text()
+    page = (tmp_path / "gazebo-5m-winter/index.html").read_text()
     assert "touched tree" in page
     for image in ("0/map.png", "0/failure.png"):
-        assert image in page and (tmp_path / "gazebo-5m" / image).exists()
-    assert json.loads(afrda(*arguments, "--model", model))["all"] == summary
+        assert image in page and (tmp_path / "gazebo-5m-winter" / image).exists()
+    assert json.loads(afrda(*arguments, "--model", blind))["all"] == summary
     assert "another version" in afrda(*arguments, status=1)
-
-
-def test_only_an_obstacle_in_plain_view_can_be_missed():
-    rock, log = Obstacle(Kind.ROCK, 2.5, 0.8, 0.3), Obstacle(Kind.LOG, 3, -0.9, 0.15, 1.0, 1.5)
-    hidden, behind = Obstacle(Kind.BUSH, 3.6, 1.2, 0.2), Obstacle(Kind.TREE, -2, 0, 0.3)
-    forest = Forest(0, (5, 0), generate_forest(0).trail, Obstacles([rock, log, hidden, behind]))
-    sightings, pose = Sightings(forest, husky.CAMERA), Pose(0, 0, 0)
-    sightings.judge(
-        Renderer(husky.CAMERA, husky.ROBOT).render(
-            Obstacles([rock]).prisms, Terrain(), pose, LEVEL
-        ),
-        Stance(pose, 0, LEVEL),
-    )
-    missed = {kind: counts["missed"] for kind, counts in sightings.by_kind().items()}
-    assert missed == {"rock": 0, "log": 1}

@@ -11,7 +11,9 @@ import numpy as np
 from rich.progress import Progress
 
 from afrda_bringup.commands import video
+from afrda_bringup.commands.gps_survey import survey
 from afrda_bringup.commands.mission import started_mission
+from afrda_bringup.commands.scenario import Scenario
 from afrda_bringup.launch_arguments import IMAGE_TOPIC
 from afrda_segmentation import InputError, Segmenter
 from afrda_segmentation.drawing import colour_classes
@@ -31,12 +33,15 @@ def default_folder(seed: int) -> Path:
     )
 
 
-def run_demo(forest: Forest, out: Path, model: Path | None, record: bool) -> Outcome:
-    for name in ("result.json", "demo.mp4", "map.png", "bag"):
+def run_demo(
+    forest: Forest, scenario: Scenario, out: Path, model: Path | None, record: bool, gps: bool
+) -> list[Outcome]:
+    """The outcome of the drive and, after a survey by GPS, that of the way home."""
+    for name in ("result.json", "demo.mp4", "map.png", "route.gpx", "bag"):
         if (out / name).exists():
             raise InputError(f"{out / name} exists. Choose another --out.")
     began, manifest = time.monotonic(), Segmenter(model).manifest
-    parameters: dict[str, object] = {"model": str(model.resolve())} if model else {}
+    parameters = scenario.parameters(**{"model": str(model.resolve())} if model else {})
     bag = out / "bag" if record else None
     picture = MapPicture(forest.obstacles, forest.goal, video.MAP_SIZE, forest.trail)
     with Progress() as progress:
@@ -46,7 +51,9 @@ def run_demo(forest: Forest, out: Path, model: Path | None, record: bool) -> Out
             video.VideoWriter(out / "demo.mp4") as film,
         ):
             observer, referee = mission.observer, mission.referee
-            for stamp, (rgb, classes, navigability, plan) in mission.drive():
+            outcomes: list[Outcome] = []
+            frames = survey(mission, out / "route.gpx", outcomes) if gps else mission.drive()
+            for stamp, (rgb, classes, navigability, plan) in frames:
                 coloured = colour_classes(classes[..., 0], manifest)
                 views = video.four_panels(rgb, coloured, navigability, plan, observer.reason)
                 seconds = max(stamp - mission.started, 0)
@@ -55,14 +62,12 @@ def run_demo(forest: Forest, out: Path, model: Path | None, record: bool) -> Out
                 film.write(np.hstack([views, video.titled(above, video.MAP_SIZE, caption)]), stamp)
                 doing = f"{observer.state:<10}"
                 progress.update(task, description=doing, completed=referee.latest_pose.x)
-            outcome = mission.outcome()
+            outcome, *home = outcomes or [mission.outcome(forest.goal)]
             write_image(out / "map.png", picture.draw(referee.track(math.inf), ROBOT))
-    details = {
-        "seed": forest.seed,
-        "look": forest.look,
+    details = mission.details() | {
         "goal": forest.goal,
-        "trunks_per_100_m2": forest.trunks_per_100_m2(),
         "wall_seconds": round(time.monotonic() - began, 1),
     }
+    details |= {"home": asdict(home[0])} if home else {}
     (out / "result.json").write_text(json.dumps({**asdict(outcome), **details}, indent=2) + "\n")
-    return outcome
+    return [outcome, *home]

@@ -1,9 +1,10 @@
 """One judged drive through a Gazebo forest, by the same processes as on a robot."""
 
 import os
+import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,9 +20,11 @@ from afrda_simulation.forest import Forest
 from afrda_simulation.gazebo.husky import ROBOT
 from afrda_simulation.gazebo.referee import Referee
 from afrda_simulation.gazebo.server import SERVER_STARTS, isolate_simulation
-from afrda_simulation.scoring import Outcome, time_limit
+from afrda_simulation.obstacles import Kind
+from afrda_simulation.scoring import ARRIVAL_RADIUS, Outcome, time_limit
 
 START_TIMEOUT = 180.0 * SERVER_STARTS
+Frames = Iterator[tuple[float, list[np.ndarray]]]
 
 
 @dataclass
@@ -31,25 +34,58 @@ class Mission:
     referee: Referee
     processes: Processes
     started: float = 0.0
-    timed_out: bool = False
+    cut_short: str = ""  # why
 
-    def drive(self) -> Iterator[tuple[float, list[np.ndarray]]]:
+    def drive(self) -> Frames:
         """Send the goal, and yield each frame's stamp and views until the drive is over."""
-        observer, referee = self.observer, self.referee
-        while not referee.time:
+        self._begin()
+        self.observer.send_goal(*self.forest.goal)
+        yield from self._follow(lambda: self.observer.state.is_final)
+
+    def obey(self, name: str, *arguments: str) -> Frames:
+        """The same, for a goal that `afrda goal` gives with these arguments."""
+        self._begin()
+        command = [sys.executable, "-P", "-m", "afrda_bringup", "goal", *arguments]
+        with Processes(self.processes.logs) as operator:
+            operator.start(name, [*command, "--namespace", self.observer.get_namespace()])
+            goal = operator.running[name]
+            yield from self._follow(lambda: goal.poll() is not None)
+            if not (self.cut_short or self.observer.state.is_final):
+                operator.require_alive()
+
+    def outcome(self, goal: tuple[float, float], radius: float = ARRIVAL_RADIUS) -> Outcome:
+        """Of the latest drive."""
+        ending = self.cut_short or self.observer.state
+        reason, doubt = self.observer.reason, self.observer.doubt
+        reason = reason if doubt in reason else f"{reason}; {doubt}"
+        return self.referee.outcome(goal, radius, ending, reason, self.started)
+
+    def details(self) -> dict[str, object]:
+        return {
+            "seed": self.forest.seed,
+            "look": self.forest.look,
+            "trunks_per_100_m2": self.forest.trunks_per_100_m2(),
+            "touched": self.referee.touched,
+            "falls": self.referee.contacts_with(Kind.DITCH),
+            "limb_contacts": self.referee.contacts_with(Kind.LIMB),
+        }
+
+    def _begin(self) -> None:
+        while not self.referee.time:
             self._listen()
-        observer.frames.clear()
-        self.started = referee.time
-        observer.send_goal(*self.forest.goal)
-        while not (observer.state.is_final and referee.standing) and not self.timed_out:
+        self.observer.frames.clear()
+        self.started = self.referee.time
+
+    def _follow(self, is_over: Callable[[], bool]) -> Frames:
+        observer, referee = self.observer, self.referee
+        while not (is_over() and referee.standing) and not self.cut_short:
             self._listen()
             while observer.frames:
                 yield observer.frames.popleft()
-            self.timed_out = referee.time - self.started > time_limit(self.forest.goal[0], ROBOT)
-
-    def outcome(self) -> Outcome:
-        ending = "timeout" if self.timed_out else self.observer.state
-        return self.referee.outcome(ending, self.observer.reason, self.started)
+            if referee.contacts:
+                self.cut_short = "fall" if referee.contacts_with(Kind.DITCH) else "contact"
+            elif referee.time - self.started > time_limit(self.forest.goal[0], ROBOT):
+                self.cut_short = "timeout"
 
     def _listen(self) -> None:
         self.processes.require_alive()
@@ -61,7 +97,7 @@ def started_mission(
     forest: Forest,
     views: tuple[str, ...],
     logs: Path,
-    segmentation: dict[str, object],
+    parameters: stack.ByNode,
     bag: Path | None = None,
 ) -> Iterator[Mission]:
     isolate_simulation()
@@ -71,7 +107,7 @@ def started_mission(
         scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         processes = cleanup.enter_context(Processes(logs))
         world = stack.husky_world(forest, scratch)
-        parameters: stack.ByNode = {"segmentation": segmentation, "povnav": stack.FULL_SPEED}
+        parameters = {**parameters, "povnav": {**stack.FULL_SPEED, **parameters["povnav"]}}
         for node in stack.simulated_nodes(parameters, world, bag):
             private = replace(node, remappings={**node.remappings, "/clock": "clock"})
             processes.start(node.executable, private.command(namespace))

@@ -9,6 +9,7 @@ from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
 from rclpy.node import Node
 from sensor_msgs.msg import Image
+from std_msgs.msg import String
 
 from afrda_segmentation.encodings import rgb_of
 from povnav_planner import State
@@ -16,6 +17,7 @@ from povnav_planner.inputs import seconds
 from povnav_planner.steps import ECHOES
 
 BACKLOG = 10
+LASTING_DOUBT = 3  # frames
 
 
 class Observer(Node):
@@ -26,6 +28,9 @@ class Observer(Node):
         self.route = np.empty((0, 2))
         self.frames: deque[tuple[float, list[np.ndarray]]] = deque(maxlen=BACKLOG)
         self._partial: dict[float, dict[str, Image]] = defaultdict(dict)
+        self.latest: dict[str, Image] = {}
+        self.doubt, self._doubted = "", 0  # and for how many frames on end
+        self.create_subscription(String, "doubt", self._on_doubt, 1)
         self._goals = self.create_publisher(PoseStamped, "goal_pose", 1)
         self.create_subscription(DiagnosticArray, "diagnostics", self._on_diagnostics, 50)
         if "plan_image" in views:
@@ -34,10 +39,15 @@ class Observer(Node):
             self.create_subscription(Image, topic, partial(self._on_view, topic), BACKLOG)
 
     def is_ready(self, recorded: bool) -> bool:
-        """The planner adds whatever it still lacks to its reason."""
+        """The planner adds what it still lacks to its reason. A doubted view gives it no mask."""
         recorder_listens = not recorded or self.count_subscribers(ECHOES["goal_pose"]) > 0
         heard = self._goals.get_subscription_count() > 0 and recorder_listens
-        return self.reason == "no goal" and heard and bool(self.frames)
+        sees = self.reason == "no goal" and bool(self.frames)
+        return heard and (sees or (self.is_in_doubt and self.reason.startswith("no goal")))
+
+    @property
+    def is_in_doubt(self) -> bool:
+        return self._doubted >= LASTING_DOUBT
 
     def send_goal(self, x: float, y: float) -> None:
         goal = PoseStamped()
@@ -51,13 +61,17 @@ class Observer(Node):
                 values = {entry.key: entry.value for entry in status.values}
                 self.state, self.reason = State(values["state"]), values["reason"]
 
+    def _on_doubt(self, doubt: String) -> None:
+        self.doubt = doubt.data
+        self._doubted = self._doubted + 1 if doubt.data else 0
+
     def _on_route(self, path: Path) -> None:
         self.route = np.array([(one.pose.position.x, one.pose.position.y) for one in path.poses])
 
     def _on_view(self, topic: str, image: Image) -> None:
         stamp = seconds(image.header)
         views = self._partial[stamp]
-        views[topic] = image
+        views[topic] = self.latest[topic] = image
         if len(views) == len(self._views):
             self.frames.append((stamp, [rgb_of(views[name]) for name in self._views]))
         for old in sorted(self._partial)[:-BACKLOG]:

@@ -13,11 +13,11 @@ GRACE = 5.0
 
 class Processes:
     def __init__(self, logs: Path) -> None:
-        self._logs = logs
+        self.logs = logs
         self.running: dict[str, subprocess.Popen[bytes]] = {}
 
     def start(self, name: str, command: list[str], env: dict[str, str] | None = None) -> None:
-        self._logs.mkdir(parents=True, exist_ok=True)
+        self.logs.mkdir(parents=True, exist_ok=True)
         with self.log_of(name).open("wb") as log:
             self.running[name] = subprocess.Popen(
                 command,
@@ -29,7 +29,7 @@ class Processes:
             )
 
     def log_of(self, name: str) -> Path:
-        return self._logs / f"{name}.log"
+        return self.logs / f"{name}.log"
 
     def require_alive(self) -> None:
         for name, process in self.running.items():

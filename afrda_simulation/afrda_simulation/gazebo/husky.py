@@ -1,4 +1,4 @@
-"""A skid-steer Husky A200 with a camera and a gyro."""
+"""A skid-steer Husky A200 with a mast, a camera that also measures depth, and a gyro."""
 
 import itertools
 import math
@@ -11,6 +11,11 @@ ROBOT = Robot(length=0.99, width=0.67, max_speed=1.0, max_turn_rate=1.0, max_acc
 CAMERA = Camera(
     width=640, height=480, fx=466, fy=466, cx=319.5, cy=239.5, x=0.4, y=0.0, z=0.7, pitch=0.35
 )
+DEPTH_CAMERA = CAMERA.resized(320, 240)  # the same view. It is rendered only when listened to.
+CAMERA_FRAME, IMU_FRAME, GPS_FRAME = "camera_0_color_optical_frame", "imu_0_link", "gps_0_link"
+BASE_HEIGHT = 0.1323  # of base_link above the ground
+MAST_X, MAST_THICKNESS = 0.33, 0.04
+IMAGE_TOPIC, DEPTH_TOPIC = "/husky/camera/image", "/husky/depth/image"
 TRUE_POSE_TOPIC = "/truth/odometry"
 FRAME_PERIOD = 0.1
 MOTION_RATE = 20  # Hz, of odometry and the IMU
@@ -67,17 +72,23 @@ def _chassis() -> Element:
     drift = tag("noise", type_="gaussian", stddev=GYRO_NOISE, bias_mean=GYRO_BIAS)
     gyro = tag("imu", tag("angular_velocity", tag("z", drift)))
     mount = (CAMERA.x, CAMERA.y, CAMERA.z, 0, CAMERA.pitch, 0)
+    mast = geometry("box", size=(MAST_THICKNESS, TRACK, ROBOT.mast_height - HEIGHT))
+    upright = (MAST_X, 0, (ROBOT.mast_height + HEIGHT) / 2, 0, 0, 0)
     return tag(
         "link",
         tag("inertial", tag("inertia", ixx=0.6, iyy=1.7, izz=2.0), mass=CHASSIS_MASS, pose=centre),
         *_solid(geometry("box", size=size), YELLOW, centre),
+        tag("collision", mast, name_="mast", pose=upright),
         camera_sensor(
             "camera",
-            "/husky/camera/image",
+            IMAGE_TOPIC,
             CAMERA,
             pixel_noise(),
             pose=mount,
-            gz_frame_id="camera_0_color_optical_frame",
+            gz_frame_id=CAMERA_FRAME,
+        ),
+        camera_sensor(
+            "depth_camera", DEPTH_TOPIC, DEPTH_CAMERA, pose=mount, gz_frame_id=CAMERA_FRAME
         ),
         tag(
             "sensor",
@@ -86,7 +97,7 @@ def _chassis() -> Element:
             type_="imu",
             topic="/husky/imu",
             update_rate=MOTION_RATE,
-            gz_frame_id="base_link",
+            gz_frame_id=IMU_FRAME,
         ),
         name_="base_link",
     )

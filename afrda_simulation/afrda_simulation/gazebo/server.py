@@ -11,6 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from afrda_simulation.children import die_with_parent
 from afrda_simulation.gazebo.husky import FRAME_PERIOD
 from afrda_simulation.gazebo.world import PHYSICS_STEP, WORLD_NAME
@@ -45,6 +47,13 @@ def server_command(world: Path, running: bool = False) -> list[str]:
 
 def stamp_seconds(message: Any) -> float:
     return float(message.header.stamp.sec + message.header.stamp.nsec * 1e-9)
+
+
+def pixels_of(frame: Any) -> np.ndarray:
+    """Rows of RGB, or from a depth camera rows of metres."""
+    if frame.step == 3 * frame.width:
+        return np.frombuffer(frame.data, np.uint8).reshape(frame.height, frame.width, 3)
+    return np.frombuffer(frame.data, np.float32).reshape(frame.height, frame.width)
 
 
 class Lockstep:

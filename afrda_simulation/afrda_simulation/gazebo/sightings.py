@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from afrda_simulation.forest import Forest
-from afrda_simulation.obstacles import Kind, Obstacle
+from afrda_simulation.obstacles import Obstacle
 from povnav_planner import Camera, Pose, Tilt
 
 NEAREST, FARTHEST = 1.0, 4.0  # metres from the camera
@@ -45,12 +45,13 @@ class Sightings:
         }
         for obstacle in (one for one, metres in nearby.items() if metres > NEAREST):
             ground = _probes(obstacle, eye)
-            heights = self._forest.relief.height(ground) + min(obstacle.height / 2, HIGHEST_PROBE)
+            probe = min((obstacle.height - obstacle.elevation) / 2, HIGHEST_PROBE)
+            heights = self._forest.relief.height(ground) + obstacle.elevation + probe
             points = np.column_stack([stance.pose.to_body(ground), heights - stance.height])
             pixels = camera.project(points)
             visible, sight_lines = camera.contains(pixels), np.linspace(eye, ground, 40)
             for other in nearby if visible.any() else ():
-                if other != obstacle and other.kind is not Kind.PUDDLE:
+                if other != obstacle and other.height:
                     visible &= other.distance(sight_lines).min(axis=0) > 0
             if visible.mean() > 0.5:
                 columns, rows = pixels[visible].round().astype(int).T

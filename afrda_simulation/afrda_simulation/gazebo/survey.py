@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from afrda_simulation.forest import Forest
 from afrda_simulation.gazebo import husky
 from afrda_simulation.gazebo.sdf import tag
-from afrda_simulation.gazebo.server import Lockstep, server_command
+from afrda_simulation.gazebo.server import Lockstep, pixels_of, server_command
 from afrda_simulation.gazebo.world import write_world
 
 RGB_TOPIC, LABEL_TOPIC = "/rig/rgb", "/rig/truth/labels_map"
@@ -58,8 +58,4 @@ def labelled_views(
             orientation = dict(zip("xyzw", turn.as_quat(), strict=True))
             gazebo.request("set_pose", Pose(name="rig", position=position, orientation=orientation))
             frames = gazebo.step()
-            rgb, labels = (
-                np.frombuffer(frame.data, np.uint8).reshape(frame.height, frame.width, 3)
-                for frame in (frames[RGB_TOPIC], frames[LABEL_TOPIC])
-            )
-            yield rgb, labels[..., 0]
+            yield pixels_of(frames[RGB_TOPIC]), pixels_of(frames[LABEL_TOPIC])[..., 0]

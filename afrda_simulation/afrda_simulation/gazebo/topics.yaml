@@ -15,6 +15,12 @@
   ros_type_name: sensor_msgs/msg/CameraInfo
   gz_type_name: gz.msgs.CameraInfo
   direction: GZ_TO_ROS
+- ros_topic_name: sensors/camera_0/depth/image
+  gz_topic_name: /husky/depth/image
+  ros_type_name: sensor_msgs/msg/Image
+  gz_type_name: gz.msgs.Image
+  direction: GZ_TO_ROS
+  lazy: true
 - ros_topic_name: sensors/imu_0/data
   gz_topic_name: /husky/imu
   ros_type_name: sensor_msgs/msg/Imu

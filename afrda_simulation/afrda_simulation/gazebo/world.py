@@ -12,9 +12,12 @@ import numpy as np
 
 from afrda_simulation.forest import Forest
 from afrda_simulation.gazebo.sdf import geometry, system, tag
+from afrda_simulation.gazebo.setting import Setting
 from afrda_simulation.obstacles import Kind, Obstacle
-from afrda_simulation.scenery.assets import Asset, write_assets
+from afrda_simulation.relief import Relief
+from afrda_simulation.scenery.assets import SCENERY, Asset, write_assets
 from afrda_simulation.scenery.looks import PALETTES
+from povnav_planner.geometry import directions
 
 WORLD_NAME = "forest"
 PHYSICS_STEP = 0.025  # a paused server also wakes once a step
@@ -22,6 +25,7 @@ LOCKSTEP_PACE = 2  # with no limit, a paused server would spin on a core
 CONTACT_TOPIC = "/truth/contacts"
 WHITE = (1, 1, 1, 1)
 GROUND_DEPTH = 0.5
+OFFSTAGE = (0, 0, -200)  # out of every camera's range
 
 
 def _visual(asset: Asset) -> Element:
@@ -31,32 +35,41 @@ def _visual(asset: Asset) -> Element:
         geometry("mesh", uri=asset.mesh),
         tag("material", tag("pbr", surface), ambient=WHITE, diffuse=WHITE, specular=(0, 0, 0, 1)),
         system("Label", label=int(asset.label)),
-        name_=asset.name,
+        name_=asset.mesh.stem,
         cast_shadows=asset.casts_shadows,
     )
 
 
-def _collision(name: str, obstacle: Obstacle, base: float) -> Element:
-    height = obstacle.height
+def named_obstacles(forest: Forest) -> dict[str, Obstacle]:
+    return {f"{one.kind}_{index}": one for index, one in enumerate(forest.obstacles)}
+
+
+def _collision(name: str, obstacle: Obstacle, relief: Relief) -> Element:
+    height, centre = obstacle.height - obstacle.elevation, np.array([obstacle.x, obstacle.y])
+    half = obstacle.length / 2 * directions(obstacle.yaw)
+    tail, head = relief.height([centre - half, centre + half])
     if obstacle.length:
         ends = 2 * obstacle.radius if obstacle.kind is Kind.LYING else 0
         shape = geometry("box", size=(obstacle.length + ends, 2 * obstacle.radius, height))
     else:
         shape = geometry("cylinder", radius=obstacle.radius, length=height)
-    pose = (obstacle.x, obstacle.y, base + height / 2, 0, 0, obstacle.yaw)
-    return tag("collision", shape, name_=name, pose=pose)
+    middle, pitch = (
+        (tail + head + height) / 2 + obstacle.elevation,
+        math.atan2(tail - head, obstacle.length),
+    )
+    return tag("collision", shape, name_=name, pose=(*centre, middle, 0, pitch, obstacle.yaw))
 
 
 def _ground(forest: Forest) -> Iterator[Element]:
-    """A tilted box under each strip of the relief."""
-    bearing, breadth = forest.relief.bearing, 2 * np.linalg.norm(forest.corners, axis=1).max()
+    """A tilted box under each strip of the relief. Ditches are the referee's to judge."""
+    bearing, across = forest.relief.bearing, forest.relief.across(forest.corners)
     seams, heights = forest.relief.profile_under(forest.corners)
     for index, (start, end) in enumerate(itertools.pairwise(seams + 1j * heights)):
         length, rise = cmath.polar(end - start)
         centre = (start + end) / 2 - 1j * cmath.rect(GROUND_DEPTH / 2, rise)
-        place = cmath.rect(centre.real, bearing)
+        place = complex(centre.real, across.mean()) * cmath.rect(1, bearing)
         pose = (place.real, place.imag, centre.imag, 0, -rise, bearing)
-        box = geometry("box", size=(length, breadth, GROUND_DEPTH))
+        box = geometry("box", size=(length, np.ptp(across), GROUND_DEPTH))
         yield tag("collision", box, name_=f"ground_{index}", pose=pose)
 
 
@@ -64,11 +77,11 @@ def _obstacles(forest: Forest) -> Element:
     """The sensor is on the obstacles, so that it feels any part of the robot but not the ground."""
     contact = tag("contact", topic=CONTACT_TOPIC)
     link = tag("link", tag("sensor", contact, name_="touch", type_="contact"), name_="link")
-    for index, obstacle in enumerate(forest.obstacles.solid):
-        name = f"{obstacle.kind}_{index}"
-        base = float(forest.relief.height((obstacle.x, obstacle.y)))
-        link.append(_collision(name, obstacle, base))
-        contact.extend(tag("names", collision=name))
+    solid = set(forest.obstacles.solid)
+    for name, obstacle in named_obstacles(forest).items():
+        if obstacle in solid:
+            link.append(_collision(name, obstacle, forest.relief))
+            contact.extend(tag("names", collision=name))
     return tag("model", link, name_="obstacles", static=True)
 
 
@@ -94,8 +107,12 @@ def write_world(forest: Forest, folder: Path, model: Element, real_time: bool = 
     """Write the forest, with this model at the origin, and return the SDF file."""
     folder = folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
-    visuals = map(_visual, write_assets(forest, folder))
-    scenery = tag("link", *_ground(forest), *visuals, name_="link")
+    links = {
+        name: tag("link", *map(_visual, assets), name_="link")
+        for name, assets in write_assets(forest, folder).items()
+    }
+    scenery = links.pop(SCENERY)
+    scenery.extend(_ground(forest))
     pace = 1 if real_time else LOCKSTEP_PACE
     for_viewers = ["SceneBroadcaster"] if real_time else []
     world = tag(
@@ -110,7 +127,11 @@ def write_world(forest: Forest, folder: Path, model: Element, real_time: bool = 
         *map(system, ("Physics", "UserCommands", "Contact", "Imu", *for_viewers)),
         system("Sensors", render_engine="ogre2"),
         *_daylight(forest),
-        tag("model", scenery, name_="scenery", static=True),
+        tag("model", scenery, name_=SCENERY, static=True),
+        *(
+            tag("model", link, name_=name, static=True, pose=(*OFFSTAGE, 0, 0, 0))
+            for name, link in links.items()
+        ),
         _obstacles(forest),
         model,
         name_=WORLD_NAME,
@@ -119,4 +140,5 @@ def write_world(forest: Forest, folder: Path, model: Element, real_time: bool = 
     ElementTree.indent(document)
     path = folder / "forest.sdf"
     document.write(path, encoding="utf-8", xml_declaration=True)
+    Setting(forest.seed, forest.relief, forest.has_walker).write(path)
     return path

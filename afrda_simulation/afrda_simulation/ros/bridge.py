@@ -1,7 +1,8 @@
 """A bridge that runs Gazebo, and advances the world only as fast as the nodes answer.
 
 Each command takes effect one frame after its image, so the robot has a latency of 0.1 s
-however slow the computer is.
+however slow the computer is. The true pose serves only to give the sensors their flaws, and to
+move a walker.
 """
 
 import os
@@ -11,17 +12,37 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import rclpy
 import yaml
 from geometry_msgs.msg import TwistStamped
+from gz.msgs11.odometry_pb2 import Odometry
 from gz.msgs11.twist_pb2 import Twist
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import Image, NavSatFix
 
-from afrda_simulation.gazebo.husky import FRAME_PERIOD
-from afrda_simulation.gazebo.server import TOPIC_TABLE, Lockstep, server_command, stamp_seconds
+from afrda_simulation import depth_flaws
+from afrda_simulation.camera_flaws import CameraFlaws
+from afrda_simulation.gazebo.husky import (
+    CAMERA,
+    DEPTH_TOPIC,
+    FRAME_PERIOD,
+    IMAGE_TOPIC,
+    TRUE_POSE_TOPIC,
+)
+from afrda_simulation.gazebo.pedestrian import Pedestrian
+from afrda_simulation.gazebo.referee import stance_of
+from afrda_simulation.gazebo.server import (
+    TOPIC_TABLE,
+    Lockstep,
+    pixels_of,
+    server_command,
+    stamp_seconds,
+)
+from afrda_simulation.gazebo.setting import Setting, receiver_of
 from afrda_simulation.ros import conversions
+from afrda_simulation.ros.gps import GPS_TOPIC, fix_message
 from povnav_planner.inputs import seconds
 from povnav_planner.motion import COMMAND_LIFETIME
 from povnav_planner.ros.interruption import interruptible_ros
@@ -34,6 +55,20 @@ class LockstepBridge(Node):
     def __init__(self) -> None:
         super().__init__("bridge")
         self.gazebo = Lockstep()
+        self._world = Path(self.declare_parameter("world", "").value)
+        self._has_depth = self.declare_parameter("depth", False).value
+        setting = Setting.read(self._world)
+        self._rng, for_camera, for_walker = np.random.default_rng([setting.seed, 10]).spawn(3)
+        flawed = self.declare_parameter("camera_flaws", False).value
+        self._flaws = CameraFlaws(CAMERA.fx, for_camera) if flawed else None
+        self._walker = (
+            Pedestrian(self.gazebo, setting.relief, for_walker) if setting.has_walker else None
+        )
+        self._receiver, self._fixed_at = receiver_of(setting.seed), 0
+        self._fixes = self.create_publisher(NavSatFix, GPS_TOPIC, 10)
+        self._truth = Odometry(pose={"orientation": {"w": 1}})
+        self.gazebo.node.subscribe(Odometry, TRUE_POSE_TOPIC, self._on_truth)
+        self._images: dict[str, Any] = {}
         self._command, self._tick = TwistStamped(), Clock()
         self._frame_time, self._frame_sent_at = 0.0, 0.0
         for row in yaml.safe_load(TOPIC_TABLE.read_bytes()):
@@ -43,8 +78,9 @@ class LockstepBridge(Node):
         if kind == "gz.msgs.Clock":
             self._ticks = self.create_publisher(Clock, ros_topic, 10)
         elif kind == "gz.msgs.Image":
-            self.gazebo.watch_camera(gz_topic)
-            self._images = self.create_publisher(Image, ros_topic, 2)
+            if self._has_depth or gz_topic != DEPTH_TOPIC:
+                self.gazebo.watch_camera(gz_topic)
+                self._images[gz_topic] = self.create_publisher(Image, ros_topic, 2)
         elif kind == "gz.msgs.Twist":
             self._wheels = self.gazebo.node.advertise(gz_topic, Twist)
             self.create_subscription(TwistStamped, ros_topic, self._on_command, 1)
@@ -61,25 +97,48 @@ class LockstepBridge(Node):
     def _on_command(self, command: TwistStamped) -> None:
         self._command = command
 
+    def _on_truth(self, odometry: Any) -> None:
+        self._truth = odometry
+
     def run(self) -> None:
-        self.gazebo.serve(server_command(Path(self.declare_parameter("world", "").value)))
+        self.gazebo.serve(server_command(self._world))
         while rclpy.ok():
             self._advance()
 
     def _advance(self) -> None:
-        (frame,) = self.gazebo.step().values()
+        frames = self.gazebo.step()
         self._await_answer()
-        self._frame_time = stamp_seconds(frame)
+        self._frame_time = stamp_seconds(frames[IMAGE_TOPIC])
         drive = Twist()
         if self._frame_time - seconds(self._command.header) <= COMMAND_LIFETIME:
             drive.linear.x = self._command.twist.linear.x
             drive.angular.z = self._command.twist.angular.z
         self._wheels.publish(drive)
-        image = conversions.image(frame)
+        image = self._colour(frames[IMAGE_TOPIC])
         self._tick.clock = image.header.stamp
         self._ticks.publish(self._tick)
-        self._images.publish(image)
+        if self._has_depth:
+            self._images[DEPTH_TOPIC].publish(self._depth(frames[DEPTH_TOPIC]))
+        self._images[IMAGE_TOPIC].publish(image)
         self._frame_sent_at = time.monotonic()
+        pose = stance_of(self._truth).pose
+        if image.header.stamp.sec > self._fixed_at:
+            self._fixed_at = image.header.stamp.sec
+            place = self._receiver.fix(pose, self._frame_time)
+            self._fixes.publish(fix_message(image.header.stamp, place))
+        if self._walker:
+            self._walker.advance(pose, self._truth.twist.linear.x)
+
+    def _colour(self, frame: Any) -> Image:
+        rgb = pixels_of(frame)
+        if self._flaws:
+            rgb = self._flaws.spoil(rgb, self._truth.twist.angular.z, self._frame_time)
+        return conversions.image(frame, rgb)
+
+    def _depth(self, frame: Any) -> Image:
+        exact = np.nan_to_num(pixels_of(frame), posinf=0, neginf=0)
+        metres = depth_flaws.spoil(exact, self._rng, self._frame_time)
+        return conversions.image(frame, np.rint(1000 * metres).astype(np.uint16))
 
     def _await_answer(self) -> None:
         """Wait for the last frame's command, and never run faster than real time."""

@@ -4,6 +4,7 @@ import array
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Quaternion, Vector3
 from gz.msgs11 import camera_info_pb2, imu_pb2, odometry_pb2
@@ -25,15 +26,16 @@ def _copy(source: Any, kind: Any) -> Any:
     return kind(**{axis: getattr(source, axis) for axis in kind.get_fields_and_field_types()})
 
 
-def image(frame: Any) -> Image:
+def image(frame: Any, pixels: np.ndarray) -> Image:
+    """With the frame's header, and these pixels: RGB, or depth in millimetres."""
     message = Image(
         header=_header(frame),
         height=frame.height,
         width=frame.width,
-        encoding="rgb8",
-        step=frame.step,
+        encoding="rgb8" if pixels.ndim == 3 else "16UC1",
+        step=pixels[0].nbytes,
     )
-    message.data = array.array("B", frame.data)
+    message.data = array.array("B", pixels.tobytes())
     return message
 
 

@@ -8,10 +8,12 @@ import numpy as np
 import rclpy
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from rclpy.qos import qos_profile_sensor_data
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import Imu
 from std_msgs.msg import Bool
+from tf2_msgs.msg import TFMessage
 
+from afrda_simulation.ros.frames import fixed_frames, moving_frame
 from povnav_planner.geometry import Pose, Velocity
 from povnav_planner.inputs import seconds
 from povnav_planner.ros.interruption import interruptible_ros
@@ -30,6 +32,9 @@ class GyroOdometry(Node):
         self._pose = Pose(0.0, 0.0, 0.0)
         self._last: tuple[float, Velocity] | None = None
         self._filtered = self.create_publisher(Odometry, "platform/odom/filtered", 10)
+        self._tf = self.create_publisher(TFMessage, "tf", 100)
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self.create_publisher(TFMessage, "tf_static", latched).publish(fixed_frames())
         self.create_subscription(Odometry, "platform/odom", self._on_wheels, BACKLOG)
         self.create_subscription(Imu, "sensors/imu_0/data", self._on_imu, BACKLOG)
         # A real base reports its emergency stop too. This one's is never pressed.
@@ -61,6 +66,7 @@ class GyroOdometry(Node):
         place.position.x, place.position.y, yaw = self._pose
         place.orientation.z, place.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
         self._filtered.publish(odometry)
+        self._tf.publish(moving_frame(odometry))
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """Write a forest's meshes and textures."""
 
 from collections import defaultdict
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
@@ -8,15 +9,22 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from afrda_simulation.flat.walker import RADIUS
 from afrda_simulation.forest import Forest
+from afrda_simulation.obstacles import Kind, Obstacle
 from afrda_simulation.scenery import textures
-from afrda_simulation.scenery.figures import CLOTHS
+from afrda_simulation.scenery.figures import CLOTHS, figure
 from afrda_simulation.scenery.looks import PALETTES, Palette
 from afrda_simulation.scenery.mesh import Mesh, write_obj
+from afrda_simulation.scenery.photos import skin
 from afrda_simulation.scenery.shapes import forest_parts
 
 # Their shadows would cost a software renderer much. A crown's lowest tier dapples the ground.
 SHADOWLESS = ("backdrop", "needles", "treetop", "tuft", "twigs")
+TILE = 35.0  # metres, roughly
+BRIGHTENING = (1.05, 1.45)
+SCENERY = "scenery"
+STRIDES = {"walker_left": 1.0, "walker_still": 0.0, "walker_right": -1.0}  # by model
 
 
 class Label(IntEnum):
@@ -67,18 +75,51 @@ def _materials(rng: np.random.Generator, palette: Palette) -> dict[str, tuple[La
     }
 
 
-def write_assets(forest: Forest, folder: Path) -> list[Asset]:
-    """One mesh per material, which keeps a software renderer's draw calls few."""
+def _photographed(forest: Forest, used: Container[str]) -> dict[str, np.ndarray]:
+    if not forest.photos:
+        return {}
+    cutouts = forest.photos.cutouts
+    skins = {name: skin(cutouts[name]) for name in cutouts if name in used}
+    return forest.photos.textures(np.random.default_rng([forest.seed, 6])) | skins
+
+
+def _walker(forest: Forest) -> Iterator[tuple[str, str, Mesh]]:
+    walker = Obstacle(Kind.PERSON, 0, 0, RADIUS, camouflaged=bool(forest.seed % 2))
+    for model, stride in STRIDES.items() if forest.has_walker else ():
+        same_clothes = np.random.default_rng([forest.seed, 8])
+        yield from ((model, *part) for part in figure(walker, same_clothes, stride))
+
+
+def _tiles(mesh: Mesh, forest: Forest) -> Iterator[Mesh]:
+    """A long forest comes in pieces, so that the renderer can leave out those not in view."""
+    west, _, east, _ = forest.bounds
+    seams = np.linspace(west, east, round((east - west) / TILE) + 1)[1:-1]
+    tiles = seams.searchsorted(mesh.vertices[mesh.triangles[:, 0], 0])
+    return (mesh.only(tiles == tile) for tile in np.unique(tiles))
+
+
+def write_assets(forest: Forest, folder: Path) -> dict[str, list[Asset]]:
+    """By model. One mesh per material keeps a software renderer's draw calls few."""
     rng = np.random.default_rng([forest.seed, 1])
-    meshes: dict[str, list[Mesh]] = defaultdict(list)
-    for material, mesh in forest_parts(forest, rng):
-        meshes[material].append(mesh)
-    assets = []
-    for name, (label, texture) in _materials(rng, PALETTES[forest.look]).items():
-        if name in meshes:
-            asset = Asset(name, folder / f"{name}.obj", folder / f"{name}.png", label)
-            write_obj(asset.mesh, meshes[name])
-            tinted = texture * rng.uniform(1.05, 1.45) * rng.uniform(0.95, 1.05, 3)
-            cv2.imwrite(str(asset.texture), tinted.clip(0, 255).astype(np.uint8)[..., ::-1])
-            assets.append(asset)
+    parts = [*((SCENERY, *part) for part in forest_parts(forest, rng)), *_walker(forest)]
+    meshes: dict[str, dict[str, list[Mesh]]] = defaultdict(lambda: defaultdict(list))
+    for model, material, mesh in parts:
+        meshes[material][model].append(mesh)
+    materials, photographs = _materials(rng, PALETTES[forest.look]), _photographed(forest, meshes)
+    for name, photograph in photographs.items():
+        label = materials[name][0] if name in materials else Label.FIGURE
+        materials[name] = label, photograph / np.mean(BRIGHTENING)
+    assets = defaultdict(list)
+    for name, (label, texture) in materials.items():
+        if name not in meshes:
+            continue
+        tinted = texture * rng.uniform(*BRIGHTENING) * rng.uniform(0.95, 1.05, 3)
+        image = folder / f"{name}.png"
+        cv2.imwrite(str(image), tinted.clip(0, 255).astype(np.uint8)[..., ::-1])
+        for model, pieces in meshes[name].items():
+            for index, tile in enumerate(_tiles(Mesh.joined(pieces), forest)):
+                assets[model].append(
+                    Asset(name, folder / f"{model}_{name}_{index}.obj", image, label)
+                )
+                write_obj(assets[model][-1].mesh, tile)
     return assets

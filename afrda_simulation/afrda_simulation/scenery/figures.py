@@ -1,4 +1,4 @@
-"""People who stand, crouch or lie still, as limbs between joints."""
+"""People who stand, crouch, lie or walk, as limbs between joints."""
 
 from collections.abc import Iterator
 
@@ -61,6 +61,8 @@ LIMBS = [
     ("elbow", "hand", "jacket", 0.045),
     ("neck", "crown", "skin", 0.095),
 ]
+# How far forward each joint of the leading side is in a full stride. The arm swings back.
+STRIDE = np.outer([1.1, 1.1, 0.7, 0, 0, -0.3, -0.7, 0, 0], (1, 0, 0))
 
 
 def _capsule(rng: Generator, start: np.ndarray, end: np.ndarray, radius: float) -> Mesh:
@@ -71,12 +73,14 @@ def _capsule(rng: Generator, start: np.ndarray, end: np.ndarray, radius: float) 
     return upright.placed(start, Rotation.align_vectors(end - start, (0, 0, 1))[0].as_matrix())
 
 
-def figure(person: Obstacle, rng: Generator) -> Iterator[tuple[str, Mesh]]:
+def figure(person: Obstacle, rng: Generator, stride: float = 0.0) -> Iterator[tuple[str, Mesh]]:
+    """A stride of 1 has the left foot forward, and one of -1 the right."""
     jackets, trousers = (DRAB, [*DRAB]) if person.camouflaged else (BRIGHT, ["blue", "boots"])
     worn = {"jacket": str(rng.choice([*jackets])), "trousers": str(rng.choice(trousers))}
     turn = Rotation.from_euler("z", person.yaw)
     for side in (1, -1):
-        places = turn.apply(np.multiply(POSES[person.kind], (1, side, 1)) * person.radius)
+        posture = np.multiply(POSES[person.kind], (1, side, 1)) + side * stride * STRIDE
+        places = turn.apply(posture * person.radius)
         joints = dict(zip(JOINTS, places, strict=True))
         for start, end, cover, radius in LIMBS:
             yield worn.get(cover, cover), _capsule(rng, joints[start], joints[end], radius)

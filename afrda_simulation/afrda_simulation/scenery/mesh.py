@@ -1,6 +1,7 @@
 """Textured triangle meshes, and the shapes that a forest is made of."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,6 +21,23 @@ class Mesh:
         turn = np.eye(3) if rotation is None else rotation.T
         moved = self.vertices @ turn + np.asarray(position)
         return replace(self, vertices=moved, normals=self.normals @ turn)
+
+    @classmethod
+    def joined(cls, meshes: Sequence["Mesh"]) -> "Mesh":
+        firsts = np.cumsum([0] + [len(mesh.vertices) for mesh in meshes[:-1]])
+        return cls(
+            np.vstack([mesh.vertices for mesh in meshes]),
+            np.vstack([mesh.normals for mesh in meshes]),
+            np.vstack([mesh.uvs for mesh in meshes]),
+            np.vstack([mesh.triangles + first for mesh, first in zip(meshes, firsts, strict=True)]),
+        )
+
+    def only(self, chosen: np.ndarray) -> "Mesh":
+        """The chosen triangles, and no vertex that they do not use."""
+        used, triangles = np.unique(self.triangles[chosen], return_inverse=True)
+        return Mesh(
+            self.vertices[used], self.normals[used], self.uvs[used], triangles.reshape(-1, 3)
+        )
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
@@ -67,14 +85,12 @@ def flakes(rng: Generator, corners: np.ndarray) -> Mesh:
     return Mesh(corners.reshape(-1, 3), normals, uvs.reshape(-1, 2), both_sides)
 
 
-def write_obj(path: Path, meshes: list[Mesh]) -> None:
-    first_indices = np.cumsum([1] + [len(mesh.vertices) for mesh in meshes[:-1]])
-    faces = [mesh.triangles + first for mesh, first in zip(meshes, first_indices, strict=True)]
+def write_obj(path: Path, mesh: Mesh) -> None:
     tables = {
-        "v %.3f %.3f %.3f\n": np.vstack([mesh.vertices for mesh in meshes]),
-        "vn %.3f %.3f %.3f\n": np.vstack([mesh.normals for mesh in meshes]),
-        "vt %.3f %.3f\n": np.vstack([mesh.uvs for mesh in meshes]),
-        "f" + " %d/%d/%d" * 3 + "\n": np.vstack(faces).repeat(3, axis=1),
+        "v %.5f %.5f %.5f\n": mesh.vertices,
+        "vn %.3f %.3f %.3f\n": mesh.normals,
+        "vt %.4f %.4f\n": mesh.uvs,
+        "f" + " %d/%d/%d" * 3 + "\n": (mesh.triangles + 1).repeat(3, axis=1),
     }
     with path.open("w") as stream:
         for line, rows in tables.items():  # np.savetxt takes four times as long

@@ -1,8 +1,9 @@
 """The meshes of a forest, each paired with the name of its material."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 from numpy.random import Generator
@@ -10,6 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from afrda_simulation.forest import Forest
 from afrda_simulation.obstacles import FIGURES, Kind, Obstacle
+from afrda_simulation.scenery.ditches import lining, opened
 from afrda_simulation.scenery.figures import figure
 from afrda_simulation.scenery.mesh import Mesh, dome, flakes, lathe, sheet
 
@@ -23,17 +25,28 @@ SPRAYS_PER_TIER = 30
 
 def forest_parts(forest: Forest, rng: Generator) -> Parts:
     """Everything but the floor is built on level ground, and then lifted onto the relief."""
-    yield "floor", _floor(forest)
+    yield "floor", reduce(opened, forest.obstacles.of_kind(Kind.DITCH), _floor(forest))
     for material, mesh in _level_parts(forest, rng):
         lift = forest.relief.height(mesh.vertices)[:, None] * (0, 0, 1)
         yield material, replace(mesh, vertices=mesh.vertices + lift)
 
 
 def _level_parts(forest: Forest, rng: Generator) -> Parts:
-    builders = {Kind.TREE: _tree, Kind.BUSH: _bush, Kind.ROCK: _rock, Kind.LOG: _log}
-    builders |= {Kind.PUDDLE: _puddle, **dict.fromkeys(FIGURES, figure)}
+    builders: dict[Kind, Callable[[Obstacle, Generator], Parts]] = {
+        Kind.TREE: _tree,
+        Kind.BUSH: _bush,
+        Kind.ROCK: _rock,
+        Kind.LOG: _log,
+        Kind.LIMB: _log,
+        Kind.PUDDLE: _puddle,
+        **dict.fromkeys(FIGURES, figure),
+    }
     for obstacle in forest.obstacles:
-        for material, mesh in builders[obstacle.kind](obstacle, rng):
+        if obstacle.kind is Kind.DITCH:
+            yield from (("floor", mesh) for mesh in lining(obstacle, FLOOR_TILE))
+            continue
+        cutout = forest.photos.cutout_for(obstacle, rng) if forest.photos else None
+        for material, mesh in [cutout] if cutout else builders[obstacle.kind](obstacle, rng):
             yield material, mesh.placed((obstacle.x, obstacle.y, 0))
     yield from _surroundings(forest, rng)
 
@@ -75,7 +88,7 @@ def _log(log: Obstacle, rng: Generator) -> Parts:
     stations = log.length * np.array([-0.5, -0.5, -0.2, 0.2, 0.5, 0.5])
     trunk = lathe(rng, log.radius * np.array([0.01, 1, 1, 1, 1, 0.01]), stations, 9, 0.1, 0.7)
     lying = Rotation.from_euler("yz", [math.pi / 2, log.yaw]).as_matrix()
-    yield "log", trunk.placed((0, 0, 0.8 * log.radius), lying)
+    yield "log", trunk.placed((0, 0, log.elevation + 0.8 * log.radius), lying)
 
 
 def _puddle(puddle: Obstacle, rng: Generator) -> Parts:
@@ -88,8 +101,8 @@ def _puddle(puddle: Obstacle, rng: Generator) -> Parts:
 
 def _floor(forest: Forest) -> Mesh:
     seams, heights = forest.relief.profile_under(forest.corners)
-    reach = np.linalg.norm(forest.corners, axis=1).max()
-    grid = np.add.outer(1j * np.linspace(-reach, reach, 9), seams)
+    across = forest.relief.across(forest.corners)
+    grid = np.add.outer(1j * np.linspace(across.min(), across.max(), 9), seams)
     plane = grid * np.exp(1j * forest.relief.bearing)
     points = np.stack(np.broadcast_arrays(plane.real, plane.imag, heights), axis=-1)
     return sheet(points, points[..., :2] / FLOOR_TILE)
@@ -100,17 +113,21 @@ def _surroundings(forest: Forest, rng: Generator) -> Parts:
     xs, trail, across = np.arange(west, east, 0.12)[:, None], forest.trail, np.linspace(0, 1, 5)
     ys = trail.y_at(xs) + trail.width * (0.5 - across) + rng.normal(0, 0.03, (len(xs), 5))
     ribbon = np.stack(np.broadcast_arrays(xs, ys, 0.006), axis=-1)
-    yield "trail", sheet(ribbon, np.stack(np.broadcast_arrays(across, xs / trail.width), axis=-1))
+    tread = sheet(ribbon, np.stack(np.broadcast_arrays(across, xs / trail.width), axis=-1))
+    ditches = forest.obstacles.of_kind(Kind.DITCH)
+    yield "trail", reduce(opened, ditches, tread)
 
     count = round(TUFTS_PER_M2 * (east - west) * (north - south))
     spots = rng.uniform((west, south, 0), (east, north, 0), (count, 3))
     spots = spots[np.abs(spots[:, 1] - trail.y_at(spots[:, 0])) > trail.width / 2].repeat(6, axis=0)
+    for ditch in ditches:
+        spots[ditch.distance(spots[:, :2]) < 0, 2] = -ditch.depth
     blades = rng.normal(0, [[0.012], [0.012], [0.05]], (len(spots), 3, 3)) * (1, 1, 0)
     blades[:, 2, 2] = rng.uniform(0.04, 0.11, len(spots))
     yield "tuft", flakes(rng, spots[:, None] + blades)
 
     for start, end in zip(clockwise, np.roll(clockwise, -1, axis=0), strict=True):
-        foot = np.linspace(start, end, 12)
+        foot = np.linspace(start, end, max(12, round(math.dist(start, end) / 5)))
         wall = np.array([np.insert(foot, 2, z, axis=1) for z in (-0.1, BACKDROP_HEIGHT)])
         repeats = np.linalg.norm(foot - start, axis=1) / BACKDROP_HEIGHT
         yield "backdrop", sheet(wall, np.stack(np.meshgrid(repeats, [0.002, 0.998]), -1))

@@ -67,10 +67,19 @@ def forest_floor(rng: Generator, palette: Palette) -> np.ndarray:
     return cv2.GaussianBlur(image, (0, 0), 0.6)
 
 
+def _verge(rng: Generator, size: int) -> np.ndarray:
+    across = np.abs(np.linspace(-1, 1, size, dtype=np.float32))
+    return _step(across + 0.1 * noise(rng, size, 40) - 0.8, 7)
+
+
+def verged(rng: Generator, tread: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    """A trail of one square texture, which fades into the other at its sides."""
+    return _blend(tread, floor, _verge(rng, len(tread)))
+
+
 def trail(rng: Generator, palette: Palette, size: int = 512) -> np.ndarray:
     """Runs along the rows, and fades into litter and grass at the first and last columns."""
-    across = np.abs(np.linspace(-1, 1, size, dtype=np.float32))
-    verge = _step(across + 0.1 * noise(rng, size, 40) - 0.8, 7)
+    verge = _verge(rng, size)
     image = _mottled(rng, size, palette.tread, 0.06)
     _strew(rng, image, PEBBLES, round(2500 * palette.bare), (3, 2.2))
     image = _blend(image, palette.verge, verge)

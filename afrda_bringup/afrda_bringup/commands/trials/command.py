@@ -12,12 +12,19 @@ from rich.progress import track
 from rich.table import Table
 from typer import Option
 
+from afrda_bringup.commands.scenario import (
+    LONGEST_MISSION,
+    MISSION_LENGTH,
+    DepthOption,
+    FlawsOption,
+    HazardOption,
+    PhotosOption,
+    Scenario,
+)
 from afrda_bringup.commands.trials import report, results
 from afrda_segmentation import InputError
 from afrda_segmentation.console import JsonOption, ModelOption
 from afrda_simulation.scenery.looks import Look
-
-MISSION_LENGTH = 20.0
 
 
 def trials(
@@ -28,35 +35,53 @@ def trials(
     search: Annotated[bool, Option(help="Whether a search turns the POG.")] = True,
     in_gazebo: Annotated[bool, Option("--gazebo", help="With physics and the network.")] = False,
     model: ModelOption = None,
-    distance: Annotated[float, Option(min=5, max=50, help="In Gazebo.")] = MISSION_LENGTH,
+    distance: Annotated[
+        float, Option(min=5, max=LONGEST_MISSION, help="In Gazebo.")
+    ] = MISSION_LENGTH,
     look: Annotated[Look | None, Option(help="In Gazebo. Default: all but snow, in turn.")] = None,
+    hazard: HazardOption = None,
+    depth: DepthOption = False,
+    photos: PhotosOption = None,
+    camera_flaws: FlawsOption = False,
+    survey: Annotated[
+        float | None,
+        Option(min=50, max=10_000, help="Metres of trail to survey by GPS, in the flat simulator."),
+    ] = None,
     out: Annotated[
-        Path | None, Option(help="A rerun resumes. Default: out/trials or out/gazebo-trials.")
+        Path | None, Option(help="A rerun resumes. Default: out/trials, gazebo-trials or surveys.")
     ] = None,
     jobs: Annotated[int, Option(min=1, help="Processes.")] = len(os.sched_getaffinity(0)),
     as_json: JsonOption = False,
 ) -> None:
     """Run seeded missions in the flat simulator or in Gazebo, and draw each failure."""
-    for_flat, for_gazebo = (
-        suite or not (memory and search),
-        model or look or distance != MISSION_LENGTH,
-    )
-    if for_flat if in_gazebo else for_gazebo:
+    scenario = Scenario(distance, frozenset(hazard or ()), photos, depth, camera_flaws)
+    if not in_gazebo and (model or look or scenario != Scenario()):
         raise InputError(
-            "--look, --model and --distance need --gazebo, "
-            "which --suite, --no-memory and --no-search forbid"
+            "--model, --distance, --look, --hazard, --depth, --photos and --camera-flaws "
+            "need --gazebo"
+        )
+    if sum(map(bool, (in_gazebo, survey, suite or not (memory and search)))) > 1:
+        raise InputError(
+            "choose one of --gazebo, --survey, and the suites (--suite, --no-memory, --no-search)"
         )
     chosen = range(first_seed, first_seed + seeds)
     if in_gazebo:
         from afrda_bringup.commands.trials import gazebo
 
         missions = gazebo.plan_trials(
-            chosen, distance, look, model, out or Path("out/gazebo-trials")
+            chosen, scenario, look, model, out or Path("out/gazebo-trials")
         )
         _run(missions, jobs, fresh_processes=True)  # Gazebo's network is set once a process
         summary, page = gazebo.summarise(missions), missions[0].file.parents[1] / "index.html"
         report.write_page(summary, [*map(results.load, missions)], page)
         tables, footer = [report.outcomes(summary), report.misses(summary)], f"Report: {page}"
+    elif survey:
+        from afrda_bringup.commands.trials import survey as surveys
+
+        drives = surveys.plan_trials(chosen, survey, out or Path("out/surveys"))
+        _run(drives, jobs, fresh_processes=False)
+        summary = surveys.summarise(drives)
+        tables, footer = [surveys.table(summary)], ""
     else:
         from afrda_bringup.commands.trials import flat
         from povnav_planner import Settings
