@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -84,26 +85,20 @@ def colcon(tmp_path_factory):
 
 @pytest.fixture
 def rig(colcon, tmp_path):
-    from afrda_bringup.commands.processes import Processes
-    from support.rig import Rig
+    from support.rig import Rig, running
 
-    with Processes(tmp_path) as processes:
-        rig = Rig(colcon, processes)
+    with running(Rig, colcon, tmp_path) as rig:
         yield rig
-        rig.close()
 
 
 @pytest.fixture
 def make_husky(request, tmp_path):
-    from afrda_bringup.commands.processes import Processes
     from support.mock_husky import MockHusky
+    from support.rig import running
 
-    with Processes(tmp_path) as processes:
+    def make(install=None, **options):
+        install = install or request.getfixturevalue("colcon")
+        return huskies.enter_context(running(MockHusky, install, tmp_path, tmp_path, **options))
 
-        def make(install=None, **options):
-            install = install or request.getfixturevalue("colcon")
-            husky = MockHusky(install, processes, tmp_path, **options)
-            request.addfinalizer(husky.close)
-            return husky
-
+    with ExitStack() as huskies:
         yield make

@@ -15,16 +15,20 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from afrda_bringup import stack
-from afrda_bringup.launch_arguments import ARGUMENTS
+from afrda_bringup.launch_arguments import ARGUMENTS, DEPTH_TOPIC
 from afrda_segmentation import InputError, backends
 from afrda_segmentation.model_folder import SHIPPED_MODEL, Manifest, read_manifest
 from afrda_segmentation.parameter_file import read_parameters, without_clock
+from afrda_segmentation.ros.middleware import fast_dds_variables
 from afrda_simulation.forest import generate_forest
 from afrda_simulation.gazebo.server import private_network, server_command
 from afrda_simulation.scenery.looks import Look
-from povnav_planner.node_settings import PARAMETERS, PLATFORMS, NodeSettings
+from povnav_planner.navigation.route_files import read_fence
+from povnav_planner.node_settings import PARAMETERS, PLATFORMS, NodeSettings, fence_parameter
 
 BAGS = Path("~/afrda_bags")
+NAMED_TOPICS = ("image", "camera_info", "odom", "imu", "gps", "tf")
+CLEARPATHS_DEPTH_FOLDERS = ("depth", "aligned_depth_to_color")
 TRUTHS = {"true": True, "false": False}
 MEANT_AS_TRUTHS = ("yes", "no", "on", "off", "1", "0", "none")
 PUSHED_NAMESPACE, REMAPPINGS = "ros_namespace", "ros_remaps"  # set by an including launch file
@@ -77,13 +81,29 @@ class _Arguments:
 
     def topics(self, namespace: str) -> dict[str, str]:
         """ROS obeys only the first rule for a name, and ours come before an including file's."""
-        named = {name: self.ros_name(name) for name in ("image", "camera_info", "odom", "imu")}
+        named = {name: self.ros_name(name) for name in NAMED_TOPICS}
+        named["tf_static"] = f"{named['tf']}_static"
+        if self.text["depth"].lower() not in ("", *TRUTHS):
+            named["depth"] = self.ros_name("depth")
+        beside = _calibration_beside(named.get("depth", DEPTH_TOPIC))
+        named["depth_info"] = self.ros_name("depth_info", beside)
         whole = PurePosixPath("/", namespace).joinpath
         theirs = {whole(source): target for source, target in reversed(self._remappings)}
         return {
             name: theirs.get(whole(name)) or theirs.get(whole(topic)) or topic
             for name, topic in (stack.HUSKY_TOPICS | named).items()
         }
+
+    def uses_depth(self) -> bool | None:
+        if (word := self.text["depth"].lower()) in MEANT_AS_TRUTHS:
+            raise InputError(f"depth:={word} must be true or false, or a topic")
+        return TRUTHS.get(word, True) if word else None
+
+    def fence(self) -> str:
+        try:
+            return fence_parameter(read_fence(file)) if (file := self.path("fence")) else ""
+        except ValueError as error:
+            raise InputError(str(error)) from error
 
     def bag(self) -> Path | None:
         if (word := self.text["record"].lower()) in MEANT_AS_TRUTHS:
@@ -95,6 +115,14 @@ class _Arguments:
         if bag and bag.exists():
             raise InputError(f"record:={bag} exists. Name a new folder.")
         return bag
+
+
+def _calibration_beside(image_topic: str) -> str:
+    """image_transport appends its name to the image's. Clearpath puts it in place of 'image'."""
+    topic = PurePosixPath(image_topic)
+    if topic.name == "compressedDepth" and topic.parent.name not in CLEARPATHS_DEPTH_FOLDERS:
+        topic = topic.parent
+    return str(topic.parent / "camera_info")
 
 
 def _require_checked(folder: Path, manifest: Manifest, excused: Path | None) -> None:
@@ -123,6 +151,9 @@ def _parameters(arguments: _Arguments, namespace: str) -> dict[str, dict[str, An
         ("povnav", "platform"): arguments.choice("platform", PLATFORMS),
         ("povnav", "stamped"): arguments.flag("stamped"),
         ("povnav", "dry_run"): arguments.flag("dry_run"),
+        ("povnav", "horizon_only"): arguments.flag("horizon_only"),
+        ("povnav", "use_depth"): arguments.uses_depth(),
+        ("povnav", "fence"): arguments.fence(),
     }
     for (node, name), value in named.items():
         if value not in (None, ""):
@@ -138,7 +169,7 @@ def _parameters(arguments: _Arguments, namespace: str) -> dict[str, dict[str, An
         if "navigable" in seeing:
             manifest.with_navigable(seeing["navigable"])
     except ValueError as error:
-        raise InputError(f"{file}: {error}") from error
+        raise InputError(f"{file}: {error}" if file else str(error)) from error
     return parameters
 
 
@@ -169,8 +200,11 @@ def plan_launch(
             nodes = [node.with_parameters({"use_sim_time": follows_clock}) for node in nodes]
     if arguments.flag("rviz"):
         nodes.append(stack.rviz_node(bool(follows_clock)))
+    environment = private_network() if simulated else {}
+    if parameters.get("povnav", {}).get("use_depth"):  # the planner then receives large images too
+        environment |= fast_dds_variables()
     return {
-        "environment": private_network() if simulated else {},
+        "environment": environment,
         "gazebo": gazebo,
         "nodes": [
             {

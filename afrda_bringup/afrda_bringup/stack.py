@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from afrda_bringup.launch_arguments import CAMERA_INFO_TOPIC, IMAGE_TOPIC, IMU_TOPIC, ODOMETRY_TOPIC
+from afrda_bringup import launch_arguments as defaults
 from afrda_segmentation import InputError
 from afrda_simulation.forest import Forest
 from afrda_simulation.gazebo import husky, server
@@ -16,10 +16,15 @@ from povnav_planner.camera import is_upside_down
 
 RVIZ_CONFIGURATION = Path(__file__).parent / "rviz" / "husky.rviz"
 HUSKY_TOPICS = {
-    "image": IMAGE_TOPIC,
-    "camera_info": CAMERA_INFO_TOPIC,
-    "odom": ODOMETRY_TOPIC,
-    "imu": IMU_TOPIC,
+    "image": defaults.IMAGE_TOPIC,
+    "camera_info": defaults.CAMERA_INFO_TOPIC,
+    "odom": defaults.ODOMETRY_TOPIC,
+    "imu": defaults.IMU_TOPIC,
+    "gps": defaults.GPS_TOPIC,
+    "depth": defaults.DEPTH_TOPIC,
+    "depth_info": defaults.DEPTH_INFO_TOPIC,
+    "tf": "tf",
+    "tf_static": "tf_static",
     "emergency_stop": "platform/emergency_stop",
     "safety_stop": "platform/safety_stop",
     "bt_quality_stop": "joy_teleop/bt_quality_stop",

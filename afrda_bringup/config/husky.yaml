@@ -1,17 +1,17 @@
-# Copy this file, fill in the mount, and launch with params:=FILE. The values are the defaults,
-# and the ranges are in brackets. The launch arguments model, backend, platform, stamped,
-# dry_run and use_sim_time win over this file. No other parameter is a launch argument.
+# Copy this file, change what you need, and launch with params:=FILE. The values are the defaults,
+# and the ranges are in brackets. The launch arguments model, backend, platform, stamped, dry_run,
+# horizon_only, depth, fence and use_sim_time win over this file.
 /**/povnav:
   ros__parameters:
-    # The camera's optical centre, from the centre of the footprint on the ground. Measure these
-    # three: they have no default, and the planner does not move without them.
+    # The camera's optical centre, from the centre of the footprint on the ground. It comes from TF,
+    # and each line here wins over that. With the first three, TF is not used, and the rest are 0.
     # camera.x:                         # metres ahead [-2, 2]
     # camera.z:                         # metres above the ground [0.05, 5]
     # camera.pitch:                     # radians; positive looks down [-0.5, 1.5]
-    camera.y: 0.0                       # metres to the left [-2, 2]
-    camera.yaw: 0.0                     # radians; positive looks left [-0.5, 0.5]
-    camera.roll: 0.0                    # radians; positive lowers the right side [-3.64, 3.64]
-    # A camera that hangs upside down has a roll of 3.14. One on its side is not supported.
+    # camera.y:                         # metres to the left [-2, 2]
+    # camera.yaw:                       # radians; positive looks left [-0.5, 0.5]
+    # camera.roll:                      # radians; positive lowers the right side [-3.64, 3.64]
+    # A camera that hangs upside down needs a roll of 3.14 here. One on its side is not supported.
     camera_image: auto                  # raw or rectified; auto goes by the image topic's name
 
     robot.max_speed: 0.3                # m/s; may be changed while running [0.05, 2]
@@ -30,6 +30,10 @@
     search: true                        # false makes the goal's own bearing the POG
     stamped: true                       # false for a base that takes Twist
     dry_run: false                      # true sends commands to dry_run/cmd_vel
+    horizon_only: false                 # true takes no goal and sends no command
+    use_depth: false                    # true plans with the depth topic, and stops without it
+    fence: ""                           # "LAT,LON LAT,LON ..."; may be changed while running
+    track_folder: ~/afrda_tracks        # for the driven track as GPX; "" saves none
 
     localisation.imu_is_aligned: false  # true takes the IMU's axes for the body's, whatever TF says
     localisation.max_jump: 3.0          # metres that one correction may move the robot [0.1, 100]

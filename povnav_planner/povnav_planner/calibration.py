@@ -19,6 +19,7 @@ RECTIFIED_TOPIC = re.compile(r"(?<![a-z])(rect|rectified|undistort|undistorted)(
 OFF_CENTRE = 0.12  # of the width; another resolution's centre is further off than any lens's
 MOST_STRETCH = 2.1  # of one axis against the other
 FIELDS_OF_VIEW = (15.0, 175.0)  # degrees across, were the lens a pinhole
+SAME_LENS = 0.003  # of the width
 LEAST_COVERED = 0.5  # of the way from the centre to the image's side
 
 
@@ -61,6 +62,12 @@ def require_same_camera(calibration_frame: str, image_frame: str) -> None:
             f"it is from '{image_frame}', but camera_info is another camera's, "
             f"'{calibration_frame}'"
         )
+
+
+def has_same_lens(one: Any, other: Any) -> bool:
+    """At any resolution."""
+    first, second = (_field(info, "k")[:6] / max(info.width, 1) for info in (one, other))
+    return bool(np.allclose(first, second, atol=SAME_LENS))
 
 
 def _lens(info: Any) -> dict[str, Any]:

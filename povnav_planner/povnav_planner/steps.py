@@ -9,6 +9,7 @@ STEPS_TOPIC, SETTINGS_TOPIC = "povnav/steps", "povnav/settings"
 # 'ros2 topic pub --once' sends as soon as it has found any one subscriber, so the planner must be
 # the only one to goals. It repeats them here, for the recorder.
 ECHOES = {name: f"povnav/{name}" for name in ("goal_pose", "waypoints")}
+REQUESTS_TOPIC = "povnav/requests"
 FORMAT_VERSION = 2
 
 

@@ -15,7 +15,7 @@ from afrda_bringup import stack
 from afrda_bringup.launch_plan import HOLD_CTRL_C, plan_launch
 from afrda_segmentation import InputError
 from afrda_segmentation.parameter_file import read_parameters
-from povnav_planner.node_settings import PARAMETERS, NodeSettings, limits
+from povnav_planner.node_settings import PARAMETERS, NodeSettings, corners_of, limits
 from povnav_planner.ros.views import TOPICS
 
 TEMPLATE = stack.RVIZ_CONFIGURATION.parents[1] / "config/husky.yaml"
@@ -142,7 +142,7 @@ def test_a_damaged_file_reads_or_is_refused_cleanly(tmp_path_factory, position, 
 def test_rviz_shows_topics_that_exist_and_sets_goals():
     manager = yaml.safe_load(stack.RVIZ_CONFIGURATION.read_text())["Visualization Manager"]
     shown = {one["Topic"]["Value"] for one in manager["Displays"] if "Topic" in one}
-    assert shown - set(TOPICS) == {"overlay", stack.HUSKY_TOPICS["odom"]}
+    assert shown - set(TOPICS) == {"overlay", "route", stack.HUSKY_TOPICS["odom"]}
     assert {"plan_image", "memory", "path"} <= shown
     assert yaml.safe_load(stack.RVIZ_CONFIGURATION.read_text())["Window Geometry"]["Width"] > 0
     assert manager["Tools"][-1]["Topic"]["Value"] == "goal_pose"
@@ -186,3 +186,28 @@ def test_ctrl_c_before_a_node_is_up_ends_it_quietly(tmp_path, name):
     command = [*shlex.split(HOLD_CTRL_C), sys.executable, "-c", interrupt_first, *command]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("depth", "calibration"),
+    [
+        ("true", "sensors/camera_0/depth/camera_info"),
+        ("sensors/camera_1/depth/compressedDepth", "sensors/camera_1/depth/camera_info"),
+        ("/zed/depth/depth_registered/compressedDepth", "/zed/depth/camera_info"),
+        ("/cam/aligned_depth_to_color/image_raw", "/cam/aligned_depth_to_color/camera_info"),
+    ],
+)
+def test_depth_brings_the_calibration_beside_it(tmp_path, depth, calibration):
+    arguments = set(planned(tmp_path, depth=depth, tf="/tf")["povnav"])
+    assert {"use_depth:=true", f"depth_info:={calibration}", "tf_static:=/tf_static"} <= arguments
+
+
+def test_a_fence_is_read_and_checked_before_anything_starts(tmp_path):
+    (file := tmp_path / "fence.csv").write_text("lat,lon\n47,8\n47,8.1\n47.1,8.1\n")
+    (fence,) = [one for one in planned(tmp_path, fence=str(file))["povnav"] if "fence" in one]
+    assert corners_of(fence.split('"')[1]) == [(47, 8), (47, 8.1), (47.1, 8.1)]
+    file.write_text("lat,lon\n47,8\n47.1,8.1\n47,8.1\n47.1,8\n")
+    with pytest.raises(InputError, match="crosses itself"):
+        planned(tmp_path, fence=str(file))
+    with pytest.raises(ValueError, match="A file goes in"):
+        NodeSettings.from_parameters({"fence": str(file)})

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import OccupancyGrid, Path
-from sensor_msgs.msg import Image, Imu
+from sensor_msgs.msg import Image
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
@@ -17,21 +17,36 @@ from afrda_segmentation.ros.messages import image_message
 from afrda_simulation.gazebo.husky import CAMERA
 from povnav_planner import Pose
 from povnav_planner.steps import STEPS_TOPIC, Step
+from support.rig import Rig, running
 from support.views import view
+
+MASK = view((4, 1.5, 0.3), (6, -2, 0.2))
 
 
 @pytest.fixture
 def rig(rig):
-    mask = view((4, 1.5, 0.3), (6, -2, 0.2))
-    rig.image = lambda: mask
+    rig.image = lambda: MASK
     return rig
+
+
+@pytest.fixture(scope="module")
+def shared(colcon, tmp_path_factory):
+    with running(Rig, colcon, tmp_path_factory.mktemp("planner")) as rig:
+        rig.start_planner()
+        yield rig
 
 
 @pytest.fixture
-def driving(rig):
-    rig.start_planner()
-    rig.drive()
-    return rig
+def idle(shared):
+    shared.camera, shared.image = CAMERA, lambda: MASK
+    shared.start_afresh()
+    return shared
+
+
+@pytest.fixture
+def driving(idle):
+    idle.drive()
+    return idle
 
 
 @pytest.mark.parametrize(
@@ -182,17 +197,19 @@ def test_a_doubt_explains_why_the_masks_have_stopped(driving):
     driving.silent = {"navigability"}
     driving.send("doubt", String(data="the frame is dark"))
     driving.assert_stops("navigability stopped: the frame is dark")
+    driving.send("doubt", String())
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_ends_with_zeros_and_a_restart_does_not_resume(driving, number):
-    planner = driving.processes.running["povnav"]
-    planner.send_signal(number)
-    driving.assert_stops("shutting down", within=0)
-    assert planner.wait(30) == 0
-    driving.start_planner()
-    driving.run_until(lambda: driving.status() == "idle: no goal")
-    driving.assert_stays_stopped()
+def test_a_signal_ends_with_zeros_and_a_restart_does_not_resume(rig):
+    for number in (signal.SIGINT, signal.SIGTERM):
+        rig.start_planner()
+        rig.run_until(lambda: rig.status() == "idle: no goal")
+        rig.assert_stays_stopped()
+        rig.drive()
+        planner = rig.processes.running["povnav"]
+        planner.send_signal(number)
+        rig.assert_stops("shutting down", within=0)
+        assert planner.wait(30) == 0
 
 
 def test_the_cancel_service_stops_the_robot(driving):
@@ -202,14 +219,6 @@ def test_the_cancel_service_stops_the_robot(driving):
     driving.assert_stops("cancel service")
     driving.wait_until(answer.done)
     assert answer.result().message == "cancelled"
-
-
-def test_the_imu_stops_a_robot_that_is_tipping(driving):
-    driving.connect("imu", Imu)
-    imu = Imu(header=driving.header(lag=0.01))
-    imu.orientation.x, imu.orientation.w = math.sin(0.25), math.cos(0.25)
-    driving.send("imu", imu)
-    driving.assert_stops("tilted 29°", within=0.2)
 
 
 def test_a_change_of_resolution_is_followed(driving):

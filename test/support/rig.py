@@ -7,6 +7,7 @@ import math
 import time
 import uuid
 from collections import defaultdict
+from contextlib import contextmanager
 from typing import ClassVar
 
 import numpy as np
@@ -21,14 +22,32 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import Header, String
 
+from afrda_bringup.commands.processes import Processes
 from afrda_segmentation.ros.messages import image_message
 from afrda_simulation.gazebo.husky import CAMERA
-from povnav_planner import Pose
-from povnav_planner.inputs import seconds
+from povnav_planner.geometry import STOP
+from povnav_planner.message_fields import seconds
+from povnav_planner.navigation.frames import ORIGIN
 from povnav_planner.steps import STEPS_TOPIC, Step
 
 MOUNT = {"camera.x": 0.4, "camera.z": 0.7, "camera.pitch": 0.35}
 PATIENCE = 60.0  # real seconds; only a hung node takes this long
+EPOCH = 1000.0  # seconds by which the clock is set back between tests that share their nodes
+
+
+@contextmanager
+def running(make, colcon, folder, *arguments, **options):
+    with Processes(folder) as processes:
+        rig = make(colcon, processes, *arguments, **options)
+        try:
+            yield rig
+        finally:
+            rig.close()
+
+
+def _velocity_of(command):
+    twist = getattr(command, "twist", command)
+    return twist.linear.x, twist.angular.z
 
 
 class Rig:
@@ -44,14 +63,41 @@ class Rig:
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self._publishers, self.received = {}, defaultdict(list)
-        self.time, self.pose, self.camera = 100.0, Pose(0.0, 0.0, 0.0), CAMERA
-        self.image_topic, self.image, self.image_lag = "navigability", None, 0.0
-        self.calibrated = True
+        self.time = self._epoch = 100 * EPOCH
+        self.camera, self.image_topic, self.image, self.lens_frame = (
+            CAMERA,
+            "navigability",
+            None,
+            "",
+        )
+        self._mend()
         self._jitter = np.random.default_rng(0)  # a filter's pose is never twice the same
-        self.silent, self.best_effort = set(), {"emergency_stop", "safety_stop"}
+        self.best_effort = {"emergency_stop", "safety_stop"}
         self.command_subscription = self.listen("cmd_vel", command_type)
         self.listen("diagnostics", DiagnosticArray)
         self.listen(STEPS_TOPIC, String)
+
+    def _mend(self):
+        self.pose, self.velocity = ORIGIN, STOP
+        self.silent, self.image_lag, self.calibrated = set(), 0.0, True
+
+    def start_afresh(self, pose=ORIGIN):
+        """For the next test on the same nodes. They forget when the clock goes back."""
+        self._mend()
+        self.pose = pose
+        self.time = self._epoch = self._epoch - EPOCH
+        self.run_until(lambda: self.is_ready() and not any(self.command))
+        for topic in self.received.keys() - {"diagnostics"}:
+            self.received[topic].clear()
+        self.received["diagnostics"][:] = [self._report("povnav")]
+
+    def is_ready(self):
+        report = self._report("povnav")
+        is_recent = report and abs(seconds(report.header) - self.time) < EPOCH / 2
+        return is_recent and not self.value("hindrance") and self.is_at_rest()
+
+    def is_at_rest(self):
+        return self.status().startswith(("idle", "cancelled", "arrived", "stuck", "unreachable"))
 
     def close(self):
         self._executor.shutdown()
@@ -111,13 +157,16 @@ class Rig:
         place = odometry.pose.pose
         place.position.x, place.position.y, yaw = self.pose + self._jitter.normal(0, 1e-5, 3)
         place.orientation.z, place.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
+        odometry.twist.twist.linear.x, odometry.twist.twist.angular.z = self.velocity
         self.send("odom", odometry)
+        self.sense()
         lens = self.camera
         matrix = [float(v) for v in (lens.fx, 0, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1)]
         matrix = matrix if self.calibrated else [0.0] * 9
-        self.send("camera_info", CameraInfo(width=lens.width, height=lens.height, k=matrix))
+        size = {"width": lens.width, "height": lens.height}
+        self.send("camera_info", CameraInfo(header=self.header(self.lens_frame), k=matrix, **size))
         self._spin(0.01)
-        image, header = self.image(), self.header("optical", self.image_lag)
+        image, header = self.image(), self.header(self.lens_frame or "optical", self.image_lag)
         self.last_image = image
         if hasattr(image, "header"):
             image.header = header
@@ -126,6 +175,9 @@ class Rig:
         self.send(self.image_topic, image)
         # A planner that still trusts its last image rightly says nothing.
         self._spin(0.25, until=self._answered)
+
+    def sense(self):
+        """Any other driver."""
 
     def run(self, duration):
         for _ in range(round(duration * 10)):
@@ -144,10 +196,10 @@ class Rig:
 
     def drive(self, x=20.0, y=0.0):
         self.connect("goal_pose", PoseStamped)
-        self.run_until(lambda: self.status() == "idle: no goal")
+        self.run_until(self.is_ready)
         self.send("goal_pose", self.goal(x, y))
         self.run_until(lambda: any(self.command))
-        self._spin(0.5)  # frames still on their way would postpone the next silence
+        self._spin(0.5, self._has_planned)  # a frame on its way would postpone the next silence
 
     def assert_stops(self, reason, within=0.4):
         self.run(within)
@@ -163,12 +215,11 @@ class Rig:
 
     @property
     def commands(self):
-        twists = [getattr(message, "twist", message) for message in self.received["cmd_vel"]]
-        return [(twist.linear.x, twist.angular.z) for twist in twists]
+        return [*map(_velocity_of, self.received["cmd_vel"])]
 
     @property
     def command(self):
-        return self.commands[-1] if self.received["cmd_vel"] else ()
+        return _velocity_of(self.received["cmd_vel"][-1]) if self.received["cmd_vel"] else ()
 
     @property
     def statuses(self):
@@ -176,7 +227,19 @@ class Rig:
         return {status.name: status.message for report in reports for status in report.status}
 
     def status(self, node="povnav"):
-        return self.statuses.get(node, "")
+        return report.status[0].message if (report := self._report(node)) else ""
+
+    def value(self, key):
+        """One of the planner's diagnostic values."""
+        return next(one.value for one in self._report("povnav").status[0].values if one.key == key)
+
+    def _report(self, node):
+        reports = reversed(self.received["diagnostics"])
+        return next((report for report in reports if report.status[0].name == node), None)
+
+    def _has_planned(self):
+        steps = [Step.from_json(one.data) for one in self.received[STEPS_TOPIC][-1:]]
+        return any(abs(step.stamp + self.image_lag - self.time) < 1e-3 for step in steps)
 
     def ever_said(self, words):
         reports = self.received["diagnostics"]
@@ -186,7 +249,7 @@ class Rig:
         """A planner that has long had no goal sends no commands, but still reports."""
         last = self.received["cmd_vel"][-1:]
         times = [seconds(one.header) for one in last if hasattr(one, "header")]
-        if self.status().startswith(("idle", "cancelled", "arrived")) and not any(self.command):
+        if self.is_at_rest() and not any(self.command):
             times += [Step.from_json(one.data).now for one in self.received[STEPS_TOPIC][-1:]]
             times += [seconds(one.header) for one in self.received["diagnostics"][-1:]]
         return any(abs(one - self.time) < 1e-3 for one in times)

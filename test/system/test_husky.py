@@ -8,28 +8,40 @@ import pytest
 from geometry_msgs.msg import Twist, TwistStamped
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
-from sensor_msgs.msg import Imu
 from std_msgs.msg import Bool
 
-from povnav_planner.navigation.requests import REPEAT_WINDOW
+from afrda_segmentation.model_folder import SHIPPED_MODEL, read_manifest
+from support.mock_husky import MockHusky
+from support.rig import running
 
 
-@pytest.mark.parametrize("kind", [TwistStamped, Twist])
-def test_the_base_is_driven_to_a_goal(make_husky, kind):
-    husky = make_husky(command_type=kind)
-    husky.launch(stamped=str(kind is TwistStamped))
+@pytest.fixture(scope="module")
+def shared(colcon, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("husky")
+    with running(MockHusky, colcon, folder, folder) as husky:
+        husky.launch({"robot.max_speed": 0.3})
+        yield husky
+
+
+@pytest.fixture
+def husky(shared):
+    shared.has_emergency_stop = True
+    shared.start_afresh()
+    return shared
+
+
+def test_a_base_that_takes_twists_is_driven_to_a_goal(make_husky):
+    husky = make_husky(command_type=Twist)
+    husky.launch(stamped="false")
     husky.await_ready()
     status, output = husky.finish(husky.spawn("goal", "--ahead", 2.5, "--left", 0.5))
-    assert (status, output.splitlines()[-1].split(maxsplit=4)[-1]) == (0, "arrived: at the goal")
+    assert (status, output.splitlines()[-1]) == (0, "Arrived.")
     husky.run(1.0)
     assert math.dist(husky.pose[:2], (2.5, 0.5)) < 0.4
     assert husky.velocity == (0, 0)
 
 
-def test_however_the_goal_command_ends_the_robot_stops(make_husky):
-    husky = make_husky()
-    husky.launch({"robot.max_speed": 0.3})
-    husky.await_ready()
+def test_however_the_goal_command_ends_the_robot_stops(husky):
     status, output = husky.finish(husky.spawn("goal", "--ahead", 101))
     assert (status, husky.pose) == (1, (0, 0, 0))
     assert "max_goal_distance" in output
@@ -43,14 +55,11 @@ def test_however_the_goal_command_ends_the_robot_stops(make_husky):
         interrupt(goal)
         assert husky.finish(goal)[0] != 0
         husky.assert_stops("cancel service")
-        husky.run(REPEAT_WINDOW)
 
 
-def test_the_launch_heeds_every_stop_and_finds_the_imu(make_husky):
-    husky = make_husky()
-    husky.launch()
+def test_the_launch_heeds_every_stop(husky):
     husky.drive(50)
-    husky.run_until(lambda: husky.velocity.linear > 0.5)
+    husky.run_until(lambda: husky.velocity.linear > 0.28)
     husky.has_emergency_stop, husky.pressed = False, True  # too brief a press to be reported
     husky.run_until(lambda: "odometry does not follow" in husky.status())
     husky.pressed = False
@@ -66,19 +75,6 @@ def test_the_launch_heeds_every_stop_and_finds_the_imu(make_husky):
         husky.send("safety_stop", Bool(data=False))
         husky.tick()
     husky.assert_stays_stopped()
-
-    husky.run(REPEAT_WINDOW)
-    husky.connect("imu", Imu)
-    husky.send("goal_pose", husky.goal(70, 0))
-    husky.run_until(lambda: any(husky.command))
-    imu = Imu()
-    imu.orientation.x, imu.orientation.w = math.sin(0.14), math.cos(0.14)
-
-    def lean():
-        imu.header = husky.header()
-        husky.send("imu", imu)
-
-    husky.run_until(lambda: lean() or "tilted 16°, beyond the limit of 15°" in husky.status())
 
 
 def test_a_dry_run_plans_under_a_driver_and_its_bag_replays(make_husky, afrda, tmp_path):
@@ -106,9 +102,7 @@ def test_a_dry_run_plans_under_a_driver_and_its_bag_replays(make_husky, afrda, t
         assert any(float(row["linear"]) > 0 for row in csv.DictReader(stream))
 
 
-def test_the_speed_limit_and_the_classes_change_while_driving(make_husky):
-    husky = make_husky()
-
+def test_the_speed_limit_and_the_classes_change_while_driving(husky):
     def change(node, name, value):
         client = husky.node.create_client(SetParameters, f"{node}/set_parameters")
         husky.run_until(client.service_is_ready)
@@ -117,7 +111,6 @@ def test_the_speed_limit_and_the_classes_change_while_driving(make_husky):
         husky.run_until(answer.done)
         return answer.result().results[0]
 
-    husky.launch({"robot.max_speed": 0.3})
     husky.drive(80)
     husky.run_until(lambda: husky.command[0] > 0.29)
     husky.run(1.0)
@@ -129,3 +122,5 @@ def test_the_speed_limit_and_the_classes_change_while_driving(make_husky):
     assert "lava" in change("segmentation", "navigable", ["lava"]).reason
     assert change("segmentation", "navigable", ["sky"]).successful
     husky.run_until(lambda: husky.command[0] <= 0)
+    change("povnav", "robot.max_speed", 0.3)
+    change("segmentation", "navigable", read_manifest(SHIPPED_MODEL).navigable)

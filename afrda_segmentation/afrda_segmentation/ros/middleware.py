@@ -8,8 +8,14 @@ TRANSPORTS_VARIABLE = "FASTDDS_BUILTIN_TRANSPORTS"
 LOCAL_PROFILES = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
 
 
-def offer_fast_dds_profile() -> None:
-    """Call before rclpy starts. Other middlewares ignore the variable."""
+def fast_dds_variables() -> dict[str, str]:
+    """Other middlewares ignore them."""
     variables = (*PROFILE_VARIABLES, TRANSPORTS_VARIABLE)
-    if not any([*map(os.environ.get, variables), *map(os.path.exists, LOCAL_PROFILES)]):
-        os.environ[PROFILE_VARIABLES[0]] = str(Path(__file__).with_name("fast_dds.xml"))
+    if any([*map(os.environ.get, variables), *map(os.path.exists, LOCAL_PROFILES)]):
+        return {}
+    return {PROFILE_VARIABLES[0]: str(Path(__file__).with_name("fast_dds.xml"))}
+
+
+def offer_fast_dds_profile() -> None:
+    """Call before rclpy starts."""
+    os.environ.update(fast_dds_variables())

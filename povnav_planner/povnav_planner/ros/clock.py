@@ -1,17 +1,10 @@
-"""Simulated time that is fetched when it is needed.
+"""Simulated time that is fetched when it is needed: a simulator sends a thousand ticks a second."""
 
-rclpy wakes the executor for every tick of /clock, and a simulator sends a thousand a second.
-"""
-
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 
-
-class _NeverAwaited(ReentrantCallbackGroup):
-    def can_execute(self, _entity: object) -> bool:
-        return False
+from povnav_planner.ros.polling import poll, polled
 
 
 class PolledClock:
@@ -19,14 +12,10 @@ class PolledClock:
 
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._ticks = [one for one in node.subscriptions if one.msg_type is Clock]
-        for subscription in self._ticks:
-            subscription.callback_group = _NeverAwaited()
+        self._ticks = [polled(one) for one in node.subscriptions if one.msg_type is Clock]
 
     def now(self) -> Time:
         for subscription in self._ticks:
             if subscription in self._node.subscriptions:  # not once use_sim_time is switched off
-                with subscription.handle:
-                    if newest := subscription.handle.take_message(Clock, False):
-                        subscription.callback(newest[0])
+                poll(subscription)
         return self._node.get_clock().now()

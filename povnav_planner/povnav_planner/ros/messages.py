@@ -1,27 +1,22 @@
 """Conversions of the planner's values to ROS messages."""
 
 import array
+import math
 
 import numpy as np
-from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 from geometry_msgs.msg import Point, PoseStamped
 from nav_msgs.msg import OccupancyGrid, Path
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import Image, LaserScan
 from std_msgs.msg import Header
 
-from povnav_planner import Plan, State
+from povnav_planner import Pose
 from povnav_planner.mapping.evidence import EvidenceMap
 from povnav_planner.mapping.grid import CELL
-from povnav_planner.safety.supervised import SupervisedPlanner
+from povnav_planner.povnav.horizon import Horizon
 
 SHOWN_REACH = 10.0
-LEVELS = {
-    State.WAITING: DiagnosticStatus.ERROR,
-    State.STUCK: DiagnosticStatus.ERROR,
-    State.UNREACHABLE: DiagnosticStatus.ERROR,
-    State.BLOCKED: DiagnosticStatus.WARN,
-    State.CANCELLED: DiagnosticStatus.WARN,
-}
+SCAN_REACH, BEAM_STEP = 5.0, math.radians(1)
+BEAMS = 181
 
 
 def image_message(rgb: np.ndarray, header: Header) -> Image:
@@ -48,21 +43,30 @@ def grid_message(memory: EvidenceMap, header: Header) -> OccupancyGrid:
     return grid
 
 
-def status_message(plan: Plan, supervised: SupervisedPlanner, name: str) -> DiagnosticStatus:
-    values = {
-        key: getattr(plan, key)
-        for key in ("state", "reason", "linear", "angular", "proximity", "alignment")
-    }
-    values |= {
-        "hindrance": supervised.supervisor.hindrance(supervised.now),
-        "goal_stamp": supervised.goal_stamp,
-        "metres_to_goal": round(supervised.navigator.metres_left, 2),
-        "missed_waypoints": list(supervised.navigator.missed),
-        "body_frame": supervised.body_frame,
-    }
-    return DiagnosticStatus(
-        level=LEVELS.get(plan.state, DiagnosticStatus.OK),
-        name=name,
-        message=f"{plan.state}: {plan.reason}",
-        values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
+def pose_message(pose: Pose, header: Header) -> PoseStamped:
+    message = PoseStamped(header=header)
+    message.pose.position = Point(x=float(pose.x), y=float(pose.y))
+    turn = message.pose.orientation
+    turn.z, turn.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+    return message
+
+
+def scan_message(horizon: Horizon, header: Header) -> LaserScan:
+    """From the body's origin. A beam is +inf if clear to its reach, and NaN if that is not seen."""
+    forward, left = horizon.ends.T
+    metres, first = np.hypot(forward, left), -BEAM_STEP * (BEAMS - 1) / 2
+    beams = np.rint((np.arctan2(left, forward) - first) / BEAM_STEP).astype(int)
+    is_clear = np.hypot(*horizon.scan.points(horizon.clear).T) > SCAN_REACH
+    is_hit = horizon.blocked & (metres <= SCAN_REACH)
+    known = (is_clear | is_hit) & (beams >= 0) & (beams < BEAMS)
+    ranges = np.full(BEAMS, np.nan, np.float32)
+    np.fmin.at(ranges, beams[known], np.where(is_hit, metres, np.inf)[known])
+    scan = LaserScan(
+        header=header,
+        angle_min=first,
+        angle_max=-first,
+        angle_increment=BEAM_STEP,
+        range_max=SCAN_REACH,
     )
+    scan.ranges = array.array("f", ranges.tobytes())
+    return scan

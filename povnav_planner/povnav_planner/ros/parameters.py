@@ -3,6 +3,7 @@
 import json
 import socket
 from collections.abc import Callable
+from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
@@ -10,14 +11,14 @@ from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import String
 
-from povnav_planner.node_settings import PARAMETERS, SPEED_LIMIT, NodeSettings, allowed_values
+from povnav_planner.node_settings import CHANGEABLE, PARAMETERS, NodeSettings, allowed_values
 from povnav_planner.steps import FORMAT_VERSION, SETTINGS_TOPIC
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class Parameters:
-    def __init__(self, node: Node, on_speed_limit: Callable[[float], None]) -> None:
+    def __init__(self, node: Node) -> None:
         given = {name: one.value for name, one in node._parameter_overrides.items()}
         self.settings = NodeSettings.from_parameters(
             {name: given[name] for name in given if not node.has_parameter(name)}
@@ -25,11 +26,11 @@ class Parameters:
         for name, value in self.settings.parameters.items():
             descriptor = ParameterDescriptor(
                 description=f"{PARAMETERS[name].description} ({allowed_values(name)})",
-                read_only=name != SPEED_LIMIT,
+                read_only=name not in CHANGEABLE,
                 dynamic_typing=True,  # so that 1 does for 1.0
             )
             node.declare_parameter(name, value, descriptor)
-        self._on_speed_limit = on_speed_limit
+        self.on_change: Callable[[str, Any], None] = lambda _name, _value: None
         self._announcements = node.create_publisher(String, SETTINGS_TOPIC, LATCHED)
         self._announce()
         node.add_on_set_parameters_callback(self._vet)
@@ -48,7 +49,8 @@ class Parameters:
 
     def _apply(self, changes: list[Parameter]) -> None:
         self.settings = self._changed(changes)
-        self._on_speed_limit(self.settings.robot.max_speed)
+        for name in CHANGEABLE:
+            self.on_change(name, self.settings.parameters[name])
         self._announce()
 
     def _announce(self) -> None:
