@@ -1,22 +1,53 @@
 """Where the robot is on the earth, from bare fixes and odometry."""
 
 import math
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
 
 from povnav_planner.geometry import Pose
 from povnav_planner.navigation.earth import Plane, Position, are_places
 from povnav_planner.navigation.frames import TransformError
-from povnav_planner.navigation.reckoning import WANDER_TIME, Reckoning
+from povnav_planner.navigation.reckoning import OUTLIER, WANDER_TIME, Reckoning, Surprise
 from povnav_planner.navigation.settings import Localisation
 
 FIX_PERIOD = 0.9  # seconds; fixes that come faster repeat each other's errors
-HEADING_FOUND = 0.3  # radians of error
+HEADING_FOUND = 0.2  # radians of error
+REFLECTION_TIME = 5.0  # fixes, for which a jump usually lasts
 SILENT = "no fix has come"
+
+
+class Account(NamedTuple):
+    """One way to explain the fixes so far."""
+
+    misfit: float
+    reckoning: Reckoning
+    jump: np.ndarray | None = None  # by which a reflection displaces them at present
+
+
+def _explain(accounts: list[Account], surprises: list[Surprise]) -> list[Account]:
+    """The best account in which the latest fix is sound, and the best in which it is not.
+
+    Both are kept, since a jump that is taken for the truth shows what it was when it ends.
+    """
+    sound, reflected = [], []
+    for (misfit, reckoning, jump), surprise in zip(accounts, surprises, strict=True):
+        sound.append(Account(misfit + surprise.misfit, reckoning.corrected(surprise)))
+        cost = OUTLIER
+        if jump is not None:
+            change = Surprise(surprise.metres - jump, 2 * surprise.scatter * np.eye(2), surprise.scatter)
+            cost = min(cost, change.misfit + 1 / REFLECTION_TIME)
+        reflected.append(Account(misfit + cost, reckoning, surprise.metres))
+    misfit_of = attrgetter("misfit")
+    return sorted((min(one, key=misfit_of) for one in (sound, reflected)), key=misfit_of)
 
 
 class Gps:
     def __init__(self, settings: Localisation) -> None:
         self._settings = settings
-        self._filter: tuple[Plane, Reckoning] | None = None
+        self._plane = Plane(0.0, 0.0)
+        self._accounts: list[Account] = []  # the likeliest first
         self._stamp = -math.inf
         self._trust = 0.0  # seconds of fixes that agreed, less those that did not
         self._has_heading = False
@@ -32,30 +63,33 @@ class Gps:
         if (seconds := abs(stamp - self._stamp)) < FIX_PERIOD:
             return
         self._stamp, error = stamp, max(error, self._settings.gps_error)
-        if self._filter:
-            plane, reckoning = self._filter
-            reckoning.move(odometry)
-            agrees = reckoning.fix(plane.to_metres(place), error, seconds)
+        if self._accounts:
+            metres, filters = self._plane.to_metres(place), [one.reckoning for one in self._accounts]
+            for reckoning in filters:
+                reckoning.move(odometry)
+            surprises = [reckoning.compare(metres, error, seconds) for reckoning in filters]
+            self._accounts = _explain(self._accounts, surprises)
+            reckoning, agrees = self._accounts[0].reckoning, self._accounts[0].jump is None
             self._trust += min(seconds, 2 * FIX_PERIOD) * (1 if agrees else -1)
             self._trust = min(self._trust, WANDER_TIME)
             self._has_heading |= reckoning.heading_error < HEADING_FOUND
             if not agrees and self._trust >= 0:
                 self.excuse = "the fixes disagree with odometry"
                 return
-        if not self._filter or self._trust < 0:
-            self._filter = place, Reckoning(odometry, (0, 0), None, error)
+        if not self._accounts or self._trust < 0:
+            self._plane, self._accounts = place, [Account(0.0, Reckoning(odometry, (0, 0), None, error))]
             self._trust, self._has_heading = 0.0, False
         self.blind_metres, self.excuse = 0.0, SILENT
 
     def require_recent_fix(self) -> None:
         """From its first fix on, a receiver must keep sending."""
-        if self._filter and self.blind_metres > (limit := self._settings.max_blind_distance):
+        if self._accounts and self.blind_metres > (limit := self._settings.max_blind_distance):
             raise TransformError(f"GPS was lost {limit:g} m ago: {self.excuse}")
 
     def position(self, odometry: Pose) -> Position:
-        if not self._filter:
+        if not self._accounts:
             raise TransformError(f"there is no GPS position yet: {self.excuse}")
         self.require_recent_fix()
-        plane, reckoning = self._filter
-        pose, error = reckoning.at(odometry)
-        return Position(plane.to_place(*pose[:2]), pose.yaw if self._has_heading else None, error)
+        pose, error = self._accounts[0].reckoning.at(odometry)
+        heading = pose.yaw if self._has_heading else None
+        return Position(self._plane.to_place(*pose[:2]), heading, error)

@@ -18,7 +18,7 @@ MAX_WAYPOINTS = 100_000
 MAX_COORDINATE = 1e8
 PATIENCE = 25.0  # seconds in one square metre, over all visits since the robot last got nearer
 NO_WAY_PATIENCE = 8.0  # seconds of looking at what is in the way
-HEADING_RUN = 40.0  # metres ahead, within which GPS must have given a heading
+HEADING_RUN = 40.0  # metres, within which GPS must have given a heading
 NO_HEADING = "GPS gave no heading: drive some metres by joystick under open sky, then resume"
 CODES = {State.ARRIVED: Code.NONE, State.UNREACHABLE: Code.NO_ROUTE, State.STUCK: Code.NO_PROGRESS}
 
@@ -59,7 +59,7 @@ class Navigator:
         self, points: np.ndarray, trail_metres: float, first: int = 0, loops: int = 0
     ) -> None:
         self._count, self._points = len(points), np.tile(points, (1 + loops, 1))
-        self._index, self._trail_left = first, trail_metres
+        self._index, self._metres_to_drive = first, trail_metres
         legs = np.hypot(*np.diff(self._points, axis=0, append=self._points[-1:]).T)
         self._metres_beyond = np.cumsum(legs[::-1])[::-1]
         self.follows_trail = trail_metres > 0
@@ -115,6 +115,8 @@ class Navigator:
         assert self.can_resume
         self.result, self.goal_id = None, self.goal_id + 1
         self.target = self.course = None
+        if self._placement is None:
+            self._metres_to_drive = HEADING_RUN
 
     def forget_route(self) -> None:
         if self.has_goal:
@@ -127,10 +129,8 @@ class Navigator:
         With no placement the robot drives ahead, so that GPS can tell its heading.
         """
         if (placement is None) != (self._placement is None):
-            self.target = None
+            self.target, self._metres_to_drive = None, HEADING_RUN
         self._placement, self._error = placement, error
-        if self.target and placement:
-            self.target = replace(self.target, point=self._waypoint)
 
     def refuse(self, why: str, code: Code = Code.REFUSED) -> None:
         self.goal_id, self.metres_left, self._code = self.goal_id + 1, math.nan, code
@@ -145,7 +145,7 @@ class Navigator:
     def measure(self, pose: Pose, route: np.ndarray | None = None) -> None:
         """Update the distance left: along the route as far as that goes, then by waypoints."""
         if self.follows_trail:
-            self.metres_left = max(self._trail_left - self._since_course(pose), 0.0)
+            self.metres_left = max(self._metres_to_drive - self._since_course(pose), 0.0)
         elif len(self._points):
             way = np.vstack([pose[:2], *([] if route is None else [route[3::3]])])
             end = self._waypoint if self._placement else pose.to_world((HEADING_RUN, 0.0))
@@ -157,20 +157,22 @@ class Navigator:
         here = np.array(pose[:2])
         self._track_course(pose)
         if self.follows_trail:
-            if self._trail_left <= self._since_course(pose):
+            if self._metres_to_drive <= self._since_course(pose):
                 self.finish(State.ARRIVED, "the trail has been followed that far")
         elif self._placement is None:
-            if self.target is None:
-                self._make_for(pose.to_world((HEADING_RUN, 0.0)), here)
-            elif math.dist(here, self.target.point) < self._settings.waypoint_tolerance:
+            if self._metres_to_drive <= 0:
                 self._give_up(here, NO_HEADING)
+            elif self.course and (self.target is None or math.dist(here, self.target.origin) > 1):
+                self._make_for(self.course.to_world((HEADING_RUN, 0.0)), here)
         else:
-            while self._on_hint and self._distance(here) < self._tolerance:
+            while self._on_hint and self._has_passed(here):
                 self._index, self.target = self._index + 1, None
             if not self._on_hint and self._distance(here) <= self._settings.goal_tolerance:
                 self._arrive()
             elif self.target is None:
-                self._make_for(self._waypoint, here)
+                self._make_for(self._aim(here), here)
+            else:
+                self.target = replace(self.target, point=self._aim(here))
         if self.has_goal and self.target:
             self._watch_progress(self.target, here, seconds)
 
@@ -204,8 +206,35 @@ class Navigator:
 
     @property
     def _tolerance(self) -> float:
-        """Nothing is gained by leaving a trail for a point that may as well lie on it."""
         return self._settings.waypoint_tolerance + 2 * self._error
+
+    def _bearing(self, here: np.ndarray) -> tuple[np.ndarray, bool]:
+        """How the route runs through the waypoint, and whether the robot is short of it that way.
+
+        The first is a unit vector on a straight route, and shrinks to nothing in a hairpin.
+        """
+        assert self._placement is not None
+        along = -self._metres_beyond
+        ends = along[self._index] + self._tolerance * np.array([-1, 1])
+        places = np.column_stack([np.interp(ends, along, axis) for axis in self._points.T])
+        before, after = self._placement.to_world(places)
+        bearing = (after - before) / (2 * self._tolerance)
+        return bearing, (self._waypoint - here) @ bearing > self._settings.waypoint_tolerance
+
+    def _aim(self, here: np.ndarray) -> np.ndarray:
+        """Through an uncertain waypoint and not at it, since it may as well lie on the trail."""
+        beyond = 4 * self._error - self._distance(here)
+        if beyond <= 0 or not self._on_hint:
+            return self._waypoint
+        bearing, is_short = self._bearing(here)
+        return self._waypoint + beyond * is_short * bearing
+
+    def _has_passed(self, here: np.ndarray) -> bool:
+        """To turn for a far waypoint before drawing level with this one would cut the bend."""
+        if self._distance(here) >= self._tolerance:
+            return False
+        leg = self._metres_beyond[self._index] - self._metres_beyond[self._index + 1]
+        return leg < self._tolerance or not self._bearing(here)[1]
 
     def _distance(self, here: np.ndarray) -> float:
         return math.dist(here, self._waypoint)
@@ -222,7 +251,7 @@ class Navigator:
             self.course = pose
         elif (moved := self._since_course(pose)) > 1:
             direction = math.atan2(pose.y - self.course.y, pose.x - self.course.x)
-            self.course, self._trail_left = pose._replace(yaw=direction), self._trail_left - moved
+            self.course, self._metres_to_drive = pose._replace(yaw=direction), self._metres_to_drive - moved
 
     def _make_for(self, point: np.ndarray, here: np.ndarray) -> None:
         self._serial += 1
@@ -250,7 +279,7 @@ class Navigator:
             self.finish(State.UNREACHABLE, NO_HEADING, Code.TF_ERROR)
         elif self._on_hint:
             self.missed, self._index = (*self.missed, self._index % self._count), self._index + 1
-            self._make_for(self._waypoint, here)
+            self._make_for(self._aim(here), here)
         elif self._error and self._distance(here) < self._tolerance:
             self._arrive()
         else:

@@ -1,21 +1,35 @@
 """Dead reckoning in some other frame than odometry's, corrected by fixes of position."""
 
 import math
+from copy import copy
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from povnav_planner.geometry import Pose, directions
+from povnav_planner.geometry import Pose, clamp, directions
 from povnav_planner.navigation.frames import compose, inverse
 
 POSITION_DRIFT, HEADING_DRIFT = 0.1, 0.015  # metres and radians, per root metre driven
 METRES_PER_RADIAN = 10.0  # a skid-steered turn loses as much heading as so long a drive
 WANDER_TIME = 60.0  # seconds for which a fix's error stays much the same
 SCATTER = 1 / 3  # the part of that error which is new in each fix
-GATE = 3.5  # standard deviations
+OUTLIER = 10.0  # the misfit of a fix that a reflection has thrown anywhere
 
 _PLACE, _HEADING, _OFFSET = slice(0, 2), slice(2, 4), slice(4, 6)
 _FIX = np.hstack([np.eye(2), np.zeros((2, 2)), np.eye(2)])
+
+
+class Surprise(NamedTuple):
+    metres: np.ndarray  # from where a fix was expected
+    expected: np.ndarray  # its covariance
+    scatter: float  # the variance that even a perfect belief would leave
+
+    @property
+    def misfit(self) -> float:
+        """The negative log-likelihood."""
+        distance = self.metres @ np.linalg.solve(self.expected, self.metres)
+        return float(distance + math.log(np.linalg.det(self.expected / self.scatter))) / 2
 
 
 class Reckoning:
@@ -43,7 +57,7 @@ class Reckoning:
 
     @property
     def heading_error(self) -> float:
-        length = max(math.hypot(*self._state[_HEADING]), 1e-9)
+        length = clamp(math.hypot(*self._state[_HEADING]), 1e-9, 1.0)
         return math.sqrt(self._covariance[_HEADING, _HEADING].trace() / 2) / length
 
     def at(self, odometry: Pose) -> tuple[Pose, float]:
@@ -53,24 +67,25 @@ class Reckoning:
         return Pose(x, y, math.atan2(sin, cos)), math.sqrt(covariance[_PLACE, _PLACE].trace())
 
     def move(self, odometry: Pose, drifts: bool = True) -> None:
-        self._state, covariance = self._moved(odometry, drifts)
-        self._odometry, self._covariance = odometry, covariance
+        self._state, self._covariance = self._moved(odometry, drifts)
+        self._odometry = odometry
 
-    def fix(self, place: ArrayLike, error: float, seconds: float) -> bool:
-        """Take a fix of this RMS error, so long after the last, unless it is implausible."""
+    def compare(self, place: ArrayLike, error: float, seconds: float) -> Surprise:
+        """Wait so long after the last fix, and set one of this RMS error against the belief."""
         kept = np.ones(6)
         kept[_OFFSET] = math.exp(-seconds / WANDER_TIME)
         self._state *= kept
         self._covariance *= np.outer(kept, kept)
         self._covariance += np.diag(1 - kept**2) * error**2 / 2
-        surprise = np.asarray(place) - _FIX @ self._state
-        expected = _FIX @ self._covariance @ _FIX.T + np.eye(2) * (SCATTER * error) ** 2 / 2
-        if surprise @ np.linalg.solve(expected, surprise) > GATE**2:
-            return False
-        gain = np.linalg.solve(expected, _FIX @ self._covariance).T
-        self._state += gain @ surprise
-        self._covariance -= gain @ expected @ gain.T
-        return True
+        scatter = (SCATTER * error) ** 2 / 2
+        expected = _FIX @ self._covariance @ _FIX.T + scatter * np.eye(2)
+        return Surprise(np.asarray(place) - _FIX @ self._state, expected, scatter)
+
+    def corrected(self, surprise: Surprise) -> "Reckoning":
+        gain, other = np.linalg.solve(surprise.expected, _FIX @ self._covariance).T, copy(self)
+        other._state = self._state + gain @ surprise.metres
+        other._covariance = self._covariance - gain @ surprise.expected @ gain.T
+        return other
 
     def weigh(self, shifts: np.ndarray, probabilities: np.ndarray) -> None:
         """Replace the belief in the place by one given as shifts of it. The rest follows."""

@@ -13,7 +13,7 @@ from povnav_planner.geometry import Pose
 from povnav_planner.navigation.earth import Position
 from povnav_planner.navigation.frames import ORIGIN, compose, inverse
 from povnav_planner.navigation.landmarks import STRETCH, Landmarks, likelihood
-from povnav_planner.navigation.reckoning import Reckoning
+from povnav_planner.navigation.reckoning import OUTLIER, Reckoning
 
 NEARBY = 12  # crumbs, over which odometry is taken to be true
 
@@ -71,7 +71,9 @@ class WayHome:
         if position and (then := crumb.position) and then.heading is not None:
             since = compose(inverse(Pose(0.0, 0.0, then.heading)), position.pose_on(then.place))
             error, seconds = math.hypot(then.error, position.error), abs(stamp - self._stamp)
-            self._reckoning.fix(compose(crumb.pose, since)[:2], error, seconds)
+            surprise = self._reckoning.compare(compose(crumb.pose, since)[:2], error, seconds)
+            if surprise.misfit < OUTLIER:
+                self._reckoning = self._reckoning.corrected(surprise)
             self._stamp = stamp
         around = self._crumbs[max(self._nearest - NEARBY, 0) : self._nearest + NEARBY]
         seen = seen.placed(self.locate(odometry)[0])
