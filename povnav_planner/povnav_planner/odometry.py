@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,12 +14,15 @@ PLAUSIBLE = Velocity(linear=3.0, angular=4.0)
 JUMP_DISTANCE, JUMP_TURN = 0.2, 0.2
 
 
+def normalised(quaternion: Sequence[float]) -> list[float]:
+    if not 0.5 < (norm := math.hypot(*quaternion)) < 2:
+        raise ValueError("its orientation is not a unit quaternion")
+    return [part / norm for part in quaternion]
+
+
 def attitude(x: float, y: float, z: float, w: float) -> tuple[Tilt, float]:
     """The tilt and yaw of a quaternion."""
-    norm = math.hypot(x, y, z, w)
-    if not 0.5 < norm < 2:
-        raise ValueError("its orientation is not a unit quaternion")
-    x, y, z, w = x / norm, y / norm, z / norm, w / norm
+    x, y, z, w = normalised((x, y, z, w))
     roll = math.atan2(2 * (w * x + y * z), 1 - 2 * (x * x + y * y))
     pitch = math.asin(max(-1.0, min(1.0, 2 * (w * y - z * x))))
     return Tilt(roll, pitch), math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))

@@ -214,6 +214,22 @@ def test_a_track_driven_by_joystick_leads_home_and_is_saved(tmp_path):
     assert np.diff(back[back[:, 0] < 5, 0]).max() <= 0
 
 
+def test_a_long_way_home_with_nothing_to_go_by_is_given_up():
+    field = Field()
+    field.has_fixes = False
+    field.run(100, Velocity(3, 0), images=False)
+    field.run(1, images=False)
+    field.supervised.request(Home())
+    navigator, now = field.supervised.navigator, field.supervised.now
+    for step in range(1, 700):  # without the planner, which would take a minute
+        field.supervised.tick(now + step / 10)
+        pose = field.pose.advanced(Velocity(-3, 0), step / 10)
+        field.supervised.on_odometry(now + step / 10, pose, LEVEL, STOP, ("odom", "base_link"))
+    assert navigator.has_goal
+    field.supervised.request(Home())
+    assert "the way home is lost" in field.progress.reason
+
+
 def test_depth_that_was_asked_for_must_keep_coming():
     field = Field()
     field.supervised.expect_depth()

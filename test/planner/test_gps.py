@@ -49,11 +49,23 @@ def test_fixes_that_are_far_off_are_outvoted(wrong):
     assert abs(wrap(position.heading - heading)) < 0.05
 
 
+def test_a_jump_that_ends_a_dropout_is_doubted_and_then_undone():
+    gps = Gps(Localisation())
+    for time in (*range(60), *range(90, 97)):
+        gps.add(time, HERE.to_place(time, 12 * (90 <= time < 95)), 0.0, Pose(time, 0, 0))
+        position = gps.position(Pose(time, 0, 0))
+        assert abs(HERE.to_metres(position.place)[1]) < 3 * position.error
+    assert HERE.to_metres(position.place) == pytest.approx((96, 0), abs=0.5)
+
+
 def test_standing_gives_no_heading_and_an_empty_fix_no_position():
     gps, rng = Gps(Localisation()), np.random.default_rng(0)
     for place in (Plane(0, 0), Plane(math.nan, 3), Plane(91, 0)):
         gps.add(0, place, 0.0, Pose(0, 0, 0))
     with pytest.raises(ValueError, match="hold no position"):
+        gps.position(Pose(0, 0, 0))
+    gps.add(0, HERE, 80.0, Pose(0, 0, 0))
+    with pytest.raises(ValueError, match="over 15 m off"):
         gps.position(Pose(0, 0, 0))
     for time in range(100):
         gps.add(time, HERE.to_place(*rng.normal(0, 0.5, 2)), 0.0, Pose(0, 0, 0))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from povnav_planner.geometry import Pose, Tilt, wrap
+from povnav_planner.odometry import normalised
 
 MAX_AGE = 1.5  # seconds, either way: AMCL dates its transform a second ahead
 ORIGIN = Pose(0.0, 0.0, 0.0)
@@ -93,7 +94,7 @@ class Transforms:
 
 
 def rotation(quaternion: Sequence[float]) -> np.ndarray:
-    x, y, z, w = np.divide(quaternion, math.hypot(*quaternion)).tolist()
+    x, y, z, w = normalised(quaternion)
     cross = np.array([(0, -z, y), (z, 0, -x), (-y, x, 0)])
     return np.eye(3) + 2 * w * cross + 2 * cross @ cross
 

@@ -9,7 +9,7 @@ import numpy as np
 from povnav_planner.geometry import Pose
 from povnav_planner.navigation.earth import Plane, Position, are_places
 from povnav_planner.navigation.frames import TransformError
-from povnav_planner.navigation.reckoning import OUTLIER, WANDER_TIME, Reckoning, Surprise
+from povnav_planner.navigation.reckoning import LOST, OUTLIER, WANDER_TIME, Reckoning, Surprise
 from povnav_planner.navigation.settings import Localisation
 
 FIX_PERIOD = 0.9  # seconds; fixes that come faster repeat each other's errors
@@ -36,7 +36,9 @@ def _explain(accounts: list[Account], surprises: list[Surprise]) -> list[Account
         sound.append(Account(misfit + surprise.misfit, reckoning.corrected(surprise)))
         cost = OUTLIER
         if jump is not None:
-            change = Surprise(surprise.metres - jump, 2 * surprise.scatter * np.eye(2), surprise.scatter)
+            change = Surprise(
+                surprise.metres - jump, 2 * surprise.scatter * np.eye(2), surprise.scatter
+            )
             cost = min(cost, change.misfit + 1 / REFLECTION_TIME)
         reflected.append(Account(misfit + cost, reckoning, surprise.metres))
     misfit_of = attrgetter("misfit")
@@ -57,14 +59,20 @@ class Gps:
     def add(self, stamp: float, place: Plane, error: float, odometry: Pose) -> None:
         """`odometry` is the antenna's pose at the time of the fix."""
         # Receivers without a fix send NaN, or zeros.
-        if not (are_places(place) and any(place) and math.isfinite(error)):
+        if not (are_places(place) and any(place)):
             self.excuse = "the fixes hold no position"
+            return
+        if not error <= LOST:
+            self.excuse = f"the receiver says that its fixes are over {LOST:g} m off"
             return
         if (seconds := abs(stamp - self._stamp)) < FIX_PERIOD:
             return
         self._stamp, error = stamp, max(error, self._settings.gps_error)
         if self._accounts:
-            metres, filters = self._plane.to_metres(place), [one.reckoning for one in self._accounts]
+            metres, filters = (
+                self._plane.to_metres(place),
+                [one.reckoning for one in self._accounts],
+            )
             for reckoning in filters:
                 reckoning.move(odometry)
             surprises = [reckoning.compare(metres, error, seconds) for reckoning in filters]
@@ -77,7 +85,10 @@ class Gps:
                 self.excuse = "the fixes disagree with odometry"
                 return
         if not self._accounts or self._trust < 0:
-            self._plane, self._accounts = place, [Account(0.0, Reckoning(odometry, (0, 0), None, error))]
+            self._plane, self._accounts = (
+                place,
+                [Account(0.0, Reckoning(odometry, (0, 0), None, error))],
+            )
             self._trust, self._has_heading = 0.0, False
         self.blind_metres, self.excuse = 0.0, SILENT
 
@@ -90,6 +101,9 @@ class Gps:
         if not self._accounts:
             raise TransformError(f"there is no GPS position yet: {self.excuse}")
         self.require_recent_fix()
-        pose, error = self._accounts[0].reckoning.at(odometry)
+        best, other = self._accounts[0], self._accounts[-1]
+        pose, error = best.reckoning.at(odometry)
+        doubt = math.exp((best.misfit - other.misfit) / 2)
+        error = math.hypot(error, doubt * math.dist(best.reckoning.place, other.reckoning.place))
         heading = pose.yaw if self._has_heading else None
         return Position(self._plane.to_place(*pose[:2]), heading, error)

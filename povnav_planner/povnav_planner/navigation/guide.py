@@ -87,6 +87,8 @@ class Guide:
         if self._locate:
             pose, error, has_heading = self._locate()
             placement = ORIGIN if pose == localiser.pose else compose(localiser.pose, inverse(pose))
+            # A poor fix is no reason to skip a stretch of the route.
+            error = min(error, 2 * self._settings.localisation.gps_error)
             self._navigator.place(placement if has_heading else None, error)
 
     def objection(self, command: Velocity) -> str:

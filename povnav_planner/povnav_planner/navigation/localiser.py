@@ -50,8 +50,6 @@ class Localiser:
 
     def tilt_of(self, imu_frame: str, quaternion: Sequence[float]) -> Tilt:
         """The body's, from an IMU's orientation."""
-        if not 0.5 < math.hypot(*quaternion) < 2:
-            raise ValueError("its orientation is not a unit quaternion")
         mount = np.eye(4)
         if self.transforms and imu_frame and not self._settings.imu_is_aligned:
             mount = self.transforms.lookup(self.body_frame or imu_frame, imu_frame, self.now)

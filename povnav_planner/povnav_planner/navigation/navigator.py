@@ -251,7 +251,10 @@ class Navigator:
             self.course = pose
         elif (moved := self._since_course(pose)) > 1:
             direction = math.atan2(pose.y - self.course.y, pose.x - self.course.x)
-            self.course, self._metres_to_drive = pose._replace(yaw=direction), self._metres_to_drive - moved
+            self.course, self._metres_to_drive = (
+                pose._replace(yaw=direction),
+                self._metres_to_drive - moved,
+            )
 
     def _make_for(self, point: np.ndarray, here: np.ndarray) -> None:
         self._serial += 1

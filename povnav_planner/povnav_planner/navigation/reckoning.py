@@ -14,6 +14,7 @@ POSITION_DRIFT, HEADING_DRIFT = 0.1, 0.015  # metres and radians, per root metre
 METRES_PER_RADIAN = 10.0  # a skid-steered turn loses as much heading as so long a drive
 WANDER_TIME = 60.0  # seconds for which a fix's error stays much the same
 SCATTER = 1 / 3  # the part of that error which is new in each fix
+LOST = 15.0  # metres RMS, beyond which a position is of no use
 OUTLIER = 10.0  # the misfit of a fix that a reflection has thrown anywhere
 
 _PLACE, _HEADING, _OFFSET = slice(0, 2), slice(2, 4), slice(4, 6)
@@ -49,6 +50,10 @@ class Reckoning:
         half, unknown = error**2 / 2, (heading is None) / 2
         axis = [(half * (1 + SCATTER**2), 0, -half), (0, unknown, 0), (-half, 0, half)]
         self._covariance = np.kron(axis, np.eye(2))
+
+    @property
+    def place(self) -> np.ndarray:
+        return self._state[_PLACE]
 
     @property
     def spread(self) -> np.ndarray:

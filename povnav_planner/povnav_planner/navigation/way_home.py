@@ -11,9 +11,9 @@ import numpy as np
 
 from povnav_planner.geometry import Pose
 from povnav_planner.navigation.earth import Position
-from povnav_planner.navigation.frames import ORIGIN, compose, inverse
+from povnav_planner.navigation.frames import ORIGIN, TransformError, compose, inverse
 from povnav_planner.navigation.landmarks import STRETCH, Landmarks, likelihood
-from povnav_planner.navigation.reckoning import OUTLIER, Reckoning
+from povnav_planner.navigation.reckoning import LOST, OUTLIER, Reckoning
 
 NEARBY = 12  # crumbs, over which odometry is taken to be true
 
@@ -41,12 +41,17 @@ class WayHome:
 
     def locate(self, odometry: Pose) -> tuple[Pose, float]:
         """The pose in the track's frame, and its RMS error."""
-        return self._reckoning.at(odometry)
+        pose, error = self._reckoning.at(odometry)
+        if error > LOST:
+            raise TransformError(
+                "the way home is lost: neither landmarks nor GPS have confirmed it"
+            )
+        return pose, error
 
     def extend(self, odometry: Pose, seen: Landmarks, position: Position | None) -> None:
         """Drop a crumb. What is seen is in the robot's axes."""
         self._reckoning.move(odometry, drifts=False)
-        pose = self.locate(odometry)[0]
+        pose = self._reckoning.at(odometry)[0]
         # A dead end that was backed out of need not be visited again.
         recent = range(max(self._nearest - NEARBY, 0), self._nearest)
         met = (index for index in recent if self._gap(index, pose) < STRETCH * 3 / 4)
@@ -64,7 +69,7 @@ class WayHome:
     ) -> None:
         """Correct the pose, on the way home."""
         self._reckoning.move(odometry)
-        pose = self.locate(odometry)[0]
+        pose = self._reckoning.at(odometry)[0]
         passed = range(crumbs_left - 1, min(crumbs_left + NEARBY, len(self._crumbs)))
         self._nearest = min(passed, key=lambda index: self._gap(index, pose))
         crumb = self._crumbs[self._nearest]
@@ -76,7 +81,7 @@ class WayHome:
                 self._reckoning = self._reckoning.corrected(surprise)
             self._stamp = stamp
         around = self._crumbs[max(self._nearest - NEARBY, 0) : self._nearest + NEARBY]
-        seen = seen.placed(self.locate(odometry)[0])
+        seen = seen.placed(self._reckoning.at(odometry)[0])
         shifts = _SIGMAS @ np.linalg.cholesky(self._reckoning.spread).T
         weights = _PRIOR * likelihood(seen, [one.landmarks for one in around], shifts)
         self._reckoning.weigh(shifts, weights / weights.sum())
