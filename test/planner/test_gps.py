@@ -58,6 +58,15 @@ def test_a_jump_that_ends_a_dropout_is_doubted_and_then_undone():
     assert HERE.to_metres(position.place) == pytest.approx((96, 0), abs=0.5)
 
 
+@pytest.mark.parametrize("error", [0.02, 0.3, 3.0])
+def test_exact_fixes_are_never_taken_for_a_jump(error):
+    gps = Gps(Localisation(gps_error=error))
+    for time in range(0, 120, 2):
+        gps.blind_metres += 2
+        gps.add(time / 2, HERE.to_place(0, time), 0.0, Pose(time, 0, 0))
+        assert gps.blind_metres == 0
+
+
 def test_standing_gives_no_heading_and_an_empty_fix_no_position():
     gps, rng = Gps(Localisation()), np.random.default_rng(0)
     for place in (Plane(0, 0), Plane(math.nan, 3), Plane(91, 0)):

@@ -47,6 +47,12 @@ def test_a_short_outage_pauses_and_a_long_one_cancels(outage, resumes):
     assert (supervisor.veto(outage) is None) == resumes
 
 
+def test_a_source_that_never_began_gives_its_excuse_too():
+    supervisor = Supervisor(Navigator(Settings()), ["camera"])
+    supervisor.excuses["camera"] = "it is dark"
+    assert supervisor.problem(0.0) == "no camera yet: it is dark"
+
+
 def test_zeros_end_two_seconds_after_the_goal_but_never_while_it_waits():
     supervisor, _ = engaged()
     assert supervisor.veto(1.0) and supervisor.should_command(1.0)

@@ -32,13 +32,13 @@ def _explain(accounts: list[Account], surprises: list[Surprise]) -> list[Account
     Both are kept, since a jump that is taken for the truth shows what it was when it ends.
     """
     sound, reflected = [], []
+    # Displaced fixes follow each other no more closely than sound ones.
+    tightest = min(surprises, key=lambda one: one.expected.trace())
     for (misfit, reckoning, jump), surprise in zip(accounts, surprises, strict=True):
         sound.append(Account(misfit + surprise.misfit, reckoning.corrected(surprise)))
         cost = OUTLIER
         if jump is not None:
-            change = Surprise(
-                surprise.metres - jump, 2 * surprise.scatter * np.eye(2), surprise.scatter
-            )
+            change = tightest._replace(metres=surprise.metres - jump)
             cost = min(cost, change.misfit + 1 / REFLECTION_TIME)
         reflected.append(Account(misfit + cost, reckoning, surprise.metres))
     misfit_of = attrgetter("misfit")

@@ -126,15 +126,15 @@ class Supervisor:
 
     def problem(self, now: float) -> str:
         silent = [
-            f"no {source} yet" if then is None else self._stopped(source)
+            self._silence(source, then)
             for source, then in self._heard.items()
             if source not in self._faults and (then is None or now - then > SILENCE_LIMIT)
         ]
         return "; ".join([*self._faults.values(), *silent])
 
-    def _stopped(self, source: str) -> str:
-        excuse = self.excuses.get(source)
-        return f"{source} stopped: {excuse}" if excuse else f"{source} stopped"
+    def _silence(self, source: str, last_heard: float | None) -> str:
+        what = f"no {source} yet" if last_heard is None else f"{source} stopped"
+        return f"{what}: {excuse}" if (excuse := self.excuses.get(source)) else what
 
     def person(self, now: float) -> str:
         """How a person is in charge, if one is. A goal must not wait to surprise them."""
