@@ -93,6 +93,8 @@ def generate_forest(
         raise ValueError(f"the density must be above 0 and at most {MAX_TRUNKS_PER_100_M2:g}")
     if Hazard.GULLY in hazards and distance < LEAST_FOR_GULLY:
         raise ValueError(f"a gully needs a distance of at least {LEAST_FOR_GULLY:g} m")
+    if distance > LONG and {*hazards} - {Hazard.GULLY, Hazard.WALKER}:
+        raise ValueError(f"ditches, ledges and limbs seldom leave a way of over {LONG:g} m")
     # With dice of their own, hazards leave a seed's forest as it is without them, if there is room.
     rng, extra = np.random.default_rng(seed), np.random.default_rng([seed, 5])
     for _ in range(ATTEMPTS):
