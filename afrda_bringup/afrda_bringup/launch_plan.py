@@ -126,13 +126,13 @@ def _calibration_beside(image_topic: str) -> str:
 
 
 def _require_checked(folder: Path, manifest: Manifest, excused: Path | None) -> None:
-    check, name = manifest.check, shlex.quote(str(folder))
+    check, name = manifest.valid_check, shlex.quote(str(folder))
     if (check and check.passed) or (excused and excused.resolve() == folder.resolve()):
         return
     state = (
         f"failed its safety check. {' '.join(check.faults)}"
         if check
-        else "has had no safety check."
+        else "has had no safety check with its present navigable and threshold."
     )
     raise InputError(
         f"{folder} {state} Run: afrda check {name} --target MY_DRIVE\n"
@@ -162,14 +162,16 @@ def _parameters(arguments: _Arguments, namespace: str) -> dict[str, dict[str, An
         parameters.setdefault("povnav", {}).setdefault("platform", "a300")
     seeing = parameters.get("segmentation", {})
     manifest = read_manifest(folder := Path(seeing.get("model") or SHIPPED_MODEL))
-    if not (arguments.flag("sim") or parameters.get("povnav", {}).get("dry_run")):
-        _require_checked(folder, manifest, arguments.path("unchecked_model"))
     try:
         NodeSettings.from_parameters(without_clock(parameters.get("povnav", {})))
         if "navigable" in seeing:
-            manifest.with_navigable(seeing["navigable"])
+            chosen = manifest.with_navigable(seeing["navigable"])
+            # Fewer classes than were checked can only make the robot more careful.
+            manifest = manifest if {*chosen.navigable} <= {*manifest.navigable} else chosen
     except ValueError as error:
         raise InputError(f"{file}: {error}" if file else str(error)) from error
+    if not (arguments.flag("sim") or parameters.get("povnav", {}).get("dry_run")):
+        _require_checked(folder, manifest, arguments.path("unchecked_model"))
     return parameters
 
 

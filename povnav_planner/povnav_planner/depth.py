@@ -140,7 +140,7 @@ def _registered(
     motion[:2, :2], motion[:2, 3] = Pose(0.0, 0.0, moved.yaw).to_world(np.eye(2)).T, moved[:2]
     to_body = (motion @ mount @ offset)[:3]
     turn = tuple(offset[:3, :3].round(2).flat)
-    rays, used = _rays(lens.resized(*metres.shape[::-1]), turn, camera)
+    rays, used = _rays_near_view(lens.resized(*metres.shape[::-1]), turn, camera)
     ranges = metres.take(used)
     points = to_body[:, :3] @ (rays * ranges) + to_body[:, 3:]
     across, down = np.rint(view.project(points.T)).T
@@ -152,16 +152,22 @@ def _registered(
     return nearest.reshape(view.height, view.width)
 
 
-@lru_cache(maxsize=2)
-def _rays(lens: Camera, turn: tuple[float, ...], camera: Camera) -> tuple[np.ndarray, np.ndarray]:
-    """Pixels' points at a depth of 1, as columns, and their indices: those near `camera`'s view."""
+def rays_of(lens: Camera) -> np.ndarray:
+    """Each pixel's point at a depth of 1, in optical axes, as columns."""
     pixels = np.mgrid[: lens.height, : lens.width][::-1].reshape(2, -1).T.astype(float, order="C")
     matrix = np.array([(lens.fx, 0, lens.cx), (0, lens.fy, lens.cy), (0, 0, 1)])
     undistort = cv2.fisheye.undistortPoints if lens.fisheye else cv2.undistortPoints
     slopes = undistort(pixels[:, None], matrix, np.array(lens.distortion or (0.0,) * 4))
-    rays = np.vstack([slopes.reshape(-1, 2).T, np.ones(len(pixels))])
-    size = np.array([camera.width, camera.height])
+    return np.vstack([slopes.reshape(-1, 2).T, np.ones(len(pixels))])
+
+
+@lru_cache(maxsize=2)
+def _rays_near_view(
+    lens: Camera, turn: tuple[float, ...], camera: Camera
+) -> tuple[np.ndarray, np.ndarray]:
+    """Those that may land in `camera`'s view, and their pixels' indices."""
+    rays = rays_of(lens)
     directions = (np.reshape(turn, (3, 3)) @ rays).T @ camera.optical_axes
-    shares = camera.project(camera.position + directions) / size
+    shares = camera.project(camera.position + directions) / (camera.width, camera.height)
     used = np.flatnonzero((np.abs(shares - 0.5) < 0.5 + BEYOND_VIEW).all(axis=1))
     return np.ascontiguousarray(rays[:, used]), used

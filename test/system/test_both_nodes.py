@@ -54,7 +54,7 @@ def test_the_robot_turns_towards_the_trail(stack, frame, leftwards):
     stack.drive(12, 0)  # dead ahead, so only the image can choose the side
     stack.run(1.0)
     linear, angular = np.mean(stack.commands[-5:], axis=0)
-    assert linear > 0, (stack.commands, stack.status())
+    assert linear > 0, stack.status()
     assert angular * leftwards > 0.1
     mask = stack.received["navigability"][-1]
     assert (mask.encoding, mask.width, mask.header.frame_id) == ("mono8", 640, "optical")
