@@ -25,5 +25,7 @@ def test_simulated_time_wakes_nobody_and_is_the_newest_when_asked_for():
             executor.spin_once(timeout_sec=0.02)
         assert node.get_clock().now().nanoseconds == 0
         assert [clock.now().nanoseconds for _ in range(2)] == [3e9, 3e9]
+        events = [event for one in node.subscriptions for event in one.event_handlers]
+        assert events and not any(map(executor.can_execute, events))  # they would end each wait
     finally:
         context.shutdown()

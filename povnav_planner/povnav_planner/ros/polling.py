@@ -12,9 +12,10 @@ class _NeverAwaited(ReentrantCallbackGroup):
         return False
 
 
-def polled(subscription: Subscription) -> Subscription:
-    """From now on only `poll` calls its callback."""
-    subscription.callback_group = _NeverAwaited()
+def polled(subscription: Subscription, keep_events: bool = False) -> Subscription:
+    """From now on only `poll` calls its callback. Its QoS events would wake at each message too."""
+    for entity in (subscription, *([] if keep_events else subscription.event_handlers)):
+        entity.callback_group = _NeverAwaited()
     return subscription
 
 

@@ -66,7 +66,7 @@ class Sensors:
             is_compressed = node.resolve_topic_name("depth").endswith("compressedDepth")
             kind = CompressedImage if is_compressed else Image
             self._depth = ImageSubscription(node, kind, "depth", partial(receive, "depth"), 5)
-            polled(self._depth.current)
+            polled(self._depth.current, keep_events=True)
 
     def poll(self) -> None:
         for subscription in self._subscriptions:
