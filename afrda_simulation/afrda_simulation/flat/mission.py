@@ -77,6 +77,7 @@ class Simulation:
         self.velocity = STOP
         self.time, self.least_gap = 0.0, math.inf
         self.track = [self.pose]
+        self._last_gap: tuple[Obstacles | None, Pose, float] = None, self.pose, math.inf
         self.step_seconds: list[float] = []
 
     def step(self) -> Plan:
@@ -171,6 +172,16 @@ class Simulation:
         exact = self._renderer.depth.render(everything, mission.terrain, self.pose, tilt)
         return spoil(exact, self._depth_rng, self.time)
 
+    def _measure_gaps(self, groups: list[Obstacles]) -> None:
+        """Standing obstacles are measured only once the robot could have come nearer than ever."""
+        robot, (standing, *moving) = self.mission.robot, groups
+        measured, pose, gap = self._last_gap
+        moved = pose.distance_to(self.pose) + abs(pose.yaw - self.pose.yaw) * robot.turning_radius
+        if measured is not standing or gap - moved < self.least_gap:
+            self._last_gap = standing, self.pose, standing.gap_to(robot, self.pose)
+        gaps = [self._last_gap[2], *(one.gap_to(robot, self.pose) for one in moving)]
+        self.least_gap = min(self.least_gap, *gaps)
+
     def _obey(self, command: Velocity) -> None:
         robot, drivetrain = self.mission.robot, self.mission.drivetrain
         seconds, groups = FRAME_PERIOD / SUBSTEPS, self._obstacles()
@@ -182,7 +193,7 @@ class Simulation:
             linear, angular = np.add(before, self.velocity) / 2
             sensed = Velocity(linear * (1 + self._scale_error), angular + self._yaw_drift)
             self.odometry = self.odometry.advanced(sensed, seconds)
-            self.least_gap = min(self.least_gap, *(one.gap_to(robot, self.pose) for one in groups))
+            self._measure_gaps(groups)
         if self._walker:
             self._walker.advance(FRAME_PERIOD, robot, self.pose, self.velocity.linear)
         self.time += FRAME_PERIOD

@@ -7,8 +7,8 @@ import numpy as np
 
 from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import Pose
-from povnav_planner.mapping.fan import Fan, range_error, weight
-from povnav_planner.mapping.grid import CELL, SIDE, Grid, shift_in_place
+from povnav_planner.mapping.fan import LONGEST_RAY, Fan, range_error, weight
+from povnav_planner.mapping.grid import CELL, SIDE, Cells, Grid
 from povnav_planner.mapping.observation import MAX_RANGE
 from povnav_planner.mapping.sightlines import Profiles
 from povnav_planner.mapping.terrain import PITCH_ERROR
@@ -67,6 +67,7 @@ class EvidenceMap:
         self._free_until = np.zeros((SIDE, SIDE), np.float32)  # seconds since the map began
         # What only depth showed, in cells: the farthest range that it showed from, and its height.
         self._shown_from, self._shown_height = np.zeros((2, SIDE, SIDE), np.int8)
+        self._upright = np.zeros((SIDE, SIDE), bool)  # the last mark was someone who surely stood
         self._began, self._age = stamp, 0.0
         self._pose = pose
         self.blind_spots = np.empty((0, 2))  # wherever a newcomer below the image may stand
@@ -88,10 +89,9 @@ class EvidenceMap:
         profiles: Profiles | None,
     ) -> None:
         """`frames` is how many tenths of a second this view stands for."""
-        if (shift := self.grid.follow(pose[:2])) is not None:
-            layers = self.odds, self.saving, self._free_until, self._shown_from, self._shown_height
-            for layer in layers:
-                shift_in_place(layer, shift)
+        shapes = self._shown_from, self._shown_height, self._upright
+        layers = self.odds, self.saving, self._free_until, *shapes
+        self.grid.follow(pose[:2], LONGEST_RAY + self._turning_room * 2, layers)
         self._age, self._pose = stamp - self._began, pose
         newcomer = self._newcomers(horizon, pose)
         if newcomer.any() or stamp > self._newcomer_at + NEWCOMER_TIME:
@@ -108,6 +108,9 @@ class EvidenceMap:
         free_to, nearest, farthest = _bounds(horizon)
         fan = Fan(self.grid, horizon.scan, pose, np.maximum(farthest, free_to))
         free = fan.between(horizon.near, free_to)
+        if (upright := self._upright[fan.window]).any():
+            # Someone who stands would show even from the blind zone.
+            free |= upright & (fan.ranges < fan.spread(free_to * (free_to > horizon.near)))
         self._spare_shapes(fan, free, profiles)
         self._clear(fan, free, frames, cost)
         self._suspect(fan, fan.between(nearest, farthest), horizon, newcomer, frames)
@@ -115,15 +118,16 @@ class EvidenceMap:
         seen = horizon.blocked & ~newcomer
         before += (before == 0) * horizon.speck * sighting * SPECK_HANDICAP
         ceiling = np.maximum(MOST_BLOCKED * weight(horizon.far, height, horizon.fall), 1.0)
+        ceiling[horizon.upright] = MOST_SUSPECT  # no detour for someone who may have walked on
         after = _raised(before, frames * sighting / (1 + horizon.speck), ceiling)
-        self.odds[feet[0][seen], feet[1][seen]] = after[seen]
+        marked = feet[0][seen], feet[1][seen]
+        self.odds[marked] = after[seen]
+        self._upright[marked] = (horizon.upright & (horizon.far < MAX_RANGE / 2))[seen]
         if profiles:
             self._note_shapes(horizon, feet, horizon.blocked & ~in_the_mask)
         self._trust(self.grid.cells(pose.to_world(self._footprint)))
 
-    def _note_shapes(
-        self, horizon: Horizon, feet: tuple[np.ndarray, ...], rays: np.ndarray
-    ) -> None:
+    def _note_shapes(self, horizon: Horizon, feet: Cells, rays: np.ndarray) -> None:
         cells = feet[0][rays], feet[1][rays]
         self._shown_from[cells] = np.maximum(self._shown_from[cells], horizon.far[rays] / CELL + 1)
         self._shown_height[cells] = np.asarray(horizon.unmasked_height)[rays].clip(-6, 6) / CELL
@@ -219,6 +223,6 @@ class EvidenceMap:
         cells = np.where(self.odds[window] > 0, BLOCKED, free).astype(np.int8)
         return cells, self.grid.origin(window)
 
-    def _trust(self, cells: tuple[np.ndarray, np.ndarray]) -> None:
+    def _trust(self, cells: Cells) -> None:
         self.odds[cells] = MOST_FREE
         self._free_until[cells] = self._age + self._free_lifetime

@@ -1,5 +1,7 @@
 """Where the cells of a square grid lie, as it follows the robot."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,6 +9,7 @@ from povnav_planner.geometry import clamp
 
 CELL = 0.05
 SIDE = 1600
+Cells = tuple[np.ndarray, np.ndarray]
 Window = tuple[slice, slice]
 
 
@@ -15,21 +18,29 @@ class Grid:
 
     def __init__(self, centre: ArrayLike) -> None:
         self._corner = self._corner_for(centre)
+        self._visited = np.asarray(centre), np.asarray(centre)
 
     @staticmethod
     def _corner_for(centre: ArrayLike) -> np.ndarray:
         # Whole metres, so that the route's coarser cells stay where they are.
         return np.rint(np.rint(np.asarray(centre)) / CELL) - SIDE // 2
 
-    def follow(self, centre: ArrayLike) -> np.ndarray | None:
-        """Recentre if need be, and then return by how many cells in x and y."""
-        shift = self._corner_for(centre) - self._corner
-        if np.abs(shift).max() < SIDE / 6:
-            return None
-        self._corner = self._corner + shift
-        return shift
+    def follow(self, centre: ArrayLike, reach: float, layers: Iterable[np.ndarray]) -> None:
+        """Recentre the layers if need be. Nothing is ever written beyond `reach` of a centre."""
+        self._visited = np.minimum(self._visited[0], centre), np.maximum(self._visited[1], centre)
+        corner = self._corner_for(centre)
+        if np.abs(corner - self._corner).max() < SIDE / 6:
+            return
+        # Most of a layer is untouched memory, which is slow to copy.
+        used, (across, down) = self.window(self._visited, reach), corner - self._corner
+        rows, columns = _moved(used[0], down), _moved(used[1], across)
+        for layer in layers:
+            kept = layer[rows[0], columns[0]].copy()
+            layer[used] = 0
+            layer[rows[1], columns[1]] = kept
+        self._corner = corner
 
-    def cells(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def cells(self, points: np.ndarray) -> Cells:
         # An axis at a time: NumPy is slow to broadcast over a last axis of two.
         x, y = (points[..., axis] / CELL + (0.5 - self._corner[axis]) for axis in (0, 1))
         rows, columns = (np.minimum(np.maximum(axis, 0), SIDE - 1).astype(int) for axis in (y, x))
@@ -51,13 +62,8 @@ class Grid:
         return (self._corner + np.array([window[1].start, window[0].start])) * CELL
 
 
-def shift_in_place(layer: np.ndarray, shift: np.ndarray) -> None:
-    """For a layer whose window on the world has moved by this many cells. New cells are zero."""
-
-    def overlap(cells: float) -> slice:
-        return slice(int(clamp(cells, 0, SIDE)), int(clamp(SIDE + cells, 0, SIDE)))
-
-    across, down = shift
-    kept = layer[overlap(down), overlap(across)].copy()
-    layer.fill(0)
-    layer[overlap(-down), overlap(-across)] = kept
+def _moved(span: slice, shift: float) -> tuple[slice, slice]:
+    """The part of a span that stays on the grid as that moves on: where it was, and where it is."""
+    first, last = (int(clamp(end - shift, 0, SIDE)) for end in (span.start, span.stop))
+    back = int(shift) if first < last else 0
+    return slice(first + back, last + back), slice(first, last)

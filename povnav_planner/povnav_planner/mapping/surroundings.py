@@ -104,11 +104,11 @@ class Surroundings:
         if self.map:
             frames = min(frame.period / USUAL_PERIOD, 1.5)  # so that no one frame decides
             self.map.observe(horizon, pose, frame.stamp, frames, frame.cost, view.profiles)
-        rays = horizon.person
-        if frame.people is None and self.map and self.terrain.is_flat:
-            rays = self.map.intruders
+        intruders = None
+        if frame.people is None and self.map:
+            intruders = self.map.intruders & self.terrain.is_flat
         half_lane = self._robot.width / 2 + self._settings.people_margin / 2
-        self.people.observe(horizon, rays, pose, frame.stamp, half_lane)
+        self.people.observe(horizon, intruders, pose, frame.stamp, half_lane)
 
     def ground_cost(self, pose: Pose, points: np.ndarray) -> np.ndarray:
         """Of points in the axes of this pose: 0 on a trail, 1 on ordinary ground."""

@@ -54,9 +54,11 @@ class Recovery:
         back, on = [pose, *track], [pose.advanced(Velocity(1, 0), metres) for metres in ahead]
         places = pose.to_body(np.array(back + on)[:, :2])
         gaps = distances_between(places, obstacles)
-        has_room = gaps.min(axis=1) > self._radius + self._settings.safety_margin + CELL / 2
+        # With a cell to spare, since a place counts as reached from that far.
+        lacking = self._radius + self._settings.safety_margin + 3 / 2 * CELL - gaps.min(axis=1)
+        cells_lacking = np.ceil(lacking / CELL).clip(0)
         sees = in_doubt & (gaps[:, culprit] > sight)
-        best = int(np.lexsort((np.hypot(*places.T), ~sees, ~has_room))[0])
+        best = int(np.lexsort((np.hypot(*places.T), ~sees, cells_lacking))[0])
         way = back[: best + 1] if best < len(back) else on[: best - len(back) + 1]
         self._way, end = deque(way[1:]), way[-1]
         if sees[best]:

@@ -27,6 +27,7 @@ class Horizon:
     far: np.ndarray  # where the ground stops being navigable, or visible
     blocked: np.ndarray  # whether something not navigable ends the ray
     person: np.ndarray  # whether that is a person
+    upright: np.ndarray  # who hides all the ground behind them
     speck: np.ndarray  # or a low, narrow blot, as networks make by mistake
     clear: np.ndarray  # how far the ground itself is seen, which an edge makes less than `far`
     # Radians by which the ground may climb, which makes things nearer than they seem, and drop.
@@ -50,8 +51,11 @@ class Horizon:
     @cached_property
     def stands_out(self) -> np.ndarray:
         """Rays that end on something well in front of its surroundings: no sky, and no verge."""
-        ranges = np.where(self.too_close, 0, self.far)
-        behind = cv2.morphologyEx(ranges[None], cv2.MORPH_CLOSE, _ACROSS_A_TRUNK)[0]
+        # Nothing is known to lie behind what reaches the image's side.
+        rim = _ACROSS_A_TRUNK.size
+        ranges = np.zeros((1, len(self.far) + 2 * rim), np.float32)
+        ranges[0, rim:-rim] = self.far * ~self.too_close
+        behind = cv2.morphologyEx(ranges, cv2.MORPH_CLOSE, _ACROSS_A_TRUNK)[0, rim:-rim]
         return self.blocked & (self.far < behind - SAME_THING)
 
     def widths(self, chosen: np.ndarray) -> np.ndarray:
@@ -85,12 +89,13 @@ def find_horizon(
             blocked = blots[each, end]
         speck = blocked & (sizes[labels[each, end]] < SPECK)
     far = RANGES[np.where(blocked, np.maximum(end - 1, scan.first), scan.last)]
-    person = np.zeros_like(blocked)
+    person = upright = np.zeros_like(blocked)
     if people is not None:
         # A person fills the ray behind their feet, which stray pixels do not.
         depth = np.count_nonzero((scan.sample(people) > 0) & blots, axis=1) * RANGE_STEP
         person = depth > np.minimum(SAME_THING, (RANGES[scan.last] - far) / 2)
-    return Horizon(scan, far, blocked, person & blocked, speck & ~person, far)
+        upright = person & (depth > RANGES[-1] - far - SAME_THING)
+    return Horizon(scan, far, blocked, person & blocked, upright, speck & ~person, far)
 
 
 def _only_tall_things(blots: np.ndarray, blocked: np.ndarray, end: np.ndarray, scan: Scan) -> bool:

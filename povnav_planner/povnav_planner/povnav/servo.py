@@ -13,7 +13,6 @@ STAND_OFF = 0.3  # λ₀, metres; it leaves room to turn on the spot
 TURN_GAIN = 1.8
 GENTLENESS = 0.6  # the share of the acceleration limits that planned braking uses
 SPOT_TURN_ALIGNMENT = 0.9
-WARY_CURVATURE = 0.2
 METRES_PER_FRAME = 0.15
 SPEED_PER_CLEARANCE = 2.5
 
@@ -61,6 +60,4 @@ def servo(proximity: float, alignment: float, limit: float, robot: Robot, wary: 
     spot_turn = SPOT_TURN_ALIGNMENT / (2 if wary else 1)
     aligned = clamp(1.5 * (1 - abs(alignment) / spot_turn), 0.0, 1.0)
     speed = min(limit, robot.max_speed, stoppable(proximity - STAND_OFF, robot.max_acceleration))
-    linear, angular = speed * (aligned > 0 if wary else aligned), turn_rate(alignment, robot)
-    most = WARY_CURVATURE * linear if wary and linear else math.inf
-    return Velocity(linear, clamp(angular, -most, most))
+    return Velocity(speed * (aligned > 0 if wary else aligned), turn_rate(alignment, robot))

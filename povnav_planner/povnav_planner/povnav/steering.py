@@ -33,7 +33,8 @@ class Steering:
         obstacles = self._obstacles(view, ahead, robot)
         people, towards = pose.to_body(around.people.points), pose.to_body(aim)
 
-        pog = peripheral_goal(wrap(math.atan2(*towards[::-1]) - view.camera.yaw), view.camera)
+        bearing = math.atan2(towards[1], towards[0])
+        pog = peripheral_goal(wrap(bearing - view.camera.yaw), view.camera)
         cost = partial(around.ground_cost, pose) if frame.cost is not None else None
         goal = hog.horizon_goal(
             towards, metres_left, obstacles, people, cost, robot, self._settings
@@ -47,12 +48,17 @@ class Steering:
         free = (
             math.inf if metres_left - self._settings.goal_tolerance / 2 < proximity else proximity
         )
-        wanted = servo.servo(free, goal.bearing, limit, robot, wary=around.people.about)
+        to_people = robot.distance(*people.T) - self._settings.people_margin
+        wary = around.people.about or bool((to_people < 0).any())
+        wanted = servo.servo(free, goal.bearing, limit, robot, wary)
         wanted = self._recovery.wish(pose, robot) or wanted
         if giving_way := around.people.crossing:
-            wanted = STOP  # steering round them would turn the camera away from them
+            # Not round them, which would turn the camera away from them.
+            room = to_people[people[:, 0] > np.abs(people[:, 1])].min(initial=proximity)
+            wanted = servo.servo(room - servo.STAND_OFF, bearing, limit, robot, wary)
+            wanted = wanted if wanted.linear else STOP
         guard = Guard(robot, self._settings, ahead, frame.period, obstacles, around.map)
-        command, veto = guard.first_allowed(wanted, may_advance=proximity > 0)
+        command, veto = guard.first_allowed(wanted, proximity > 0, wary)
 
         standing = abs(command.linear) < STANDING and metres_left > 0 and not giving_way
         if self._recovery.is_stalled(standing, pose, frame.stamp):

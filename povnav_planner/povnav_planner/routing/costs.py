@@ -44,7 +44,6 @@ def cost_grid(
     ground: EvidenceMap,
     window: Window,
     here: np.ndarray,
-    people: np.ndarray,
     robot: Robot,
     settings: Settings,
 ) -> CostGrid:
@@ -75,9 +74,4 @@ def cost_grid(
     on_trail = max(float(saving.max()), 0.0) / ORDINARY_COST
     if on_trail:
         costs += CROWDING_COST * on_trail * (unseen & (np.abs(grid.offsets(here)) < BESIDE))
-    if len(people):
-        taken = np.zeros(pooled.shape, bool)
-        rows, columns = grid.nodes(people)
-        taken[rows * STRIDE // 2, columns * STRIDE // 2] = True
-        costs += CROWDING_COST / 2 * crowding(clearance_from(taken) - settings.people_margin / 2)
     return grid

@@ -14,7 +14,7 @@ from povnav_planner.routing.costs import NODE, STRIDE, CostGrid, cost_grid
 from povnav_planner.routing.trail import trail_exit
 
 SEARCH_PERIOD = 0.45
-REACH = 10.0  # a farther goal is stood in for by a point this far beyond the nearest approach
+REACH = 8.0  # a farther goal is stood in for by a point this far beyond the nearest approach
 MARGIN = 3.0  # round the last route, which is all that is searched while it holds a way
 VANTAGE_DISTANCE = 2.4  # what bars the way is watched from here, clear of the blind zone
 HINT_WORTH = 5.0  # metres of driving, to pass a metre nearer to a waypoint
@@ -34,7 +34,6 @@ class Router:
     def update(
         self,
         ground: EvidenceMap,
-        people: np.ndarray,
         robot: Robot,
         pose: Pose,
         stamp: float,
@@ -52,7 +51,7 @@ class Router:
         covered, margin = np.vstack([here, wanted, *([self.route] if same else [])]), MARGIN
         while True:
             window = ground.grid.window(covered, margin, STRIDE)
-            grid = cost_grid(ground, window, here, people, robot, self._settings)
+            grid = cost_grid(ground, window, here, robot, self._settings)
             self._confine(grid, pose, target, robot)
             if margin > 2 * self._settings.detour_limit or not _may_join_outside(
                 grid, here, wanted

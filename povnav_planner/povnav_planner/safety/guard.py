@@ -11,6 +11,8 @@ from povnav_planner.mapping.grid import CELL
 from povnav_planner.motion import Forecast, approach, until_standstill
 
 REACTION_TIME = 0.2  # allowed on top of the frame period, for delay that nothing reports
+# In a tighter bend, the flank reaches someone who stands just out of view.
+WARY_CURVATURE = 0.3
 OBSTACLE, UNSEEN, UNSEEN_BEHIND = (
     "an obstacle is within stopping distance",
     "the ground ahead is unseen",
@@ -46,17 +48,30 @@ class Guard:
         self._ahead, self._period = ahead, period
         self._obstacles = obstacles @ (1, 1j)
 
-    def first_allowed(self, wanted: Velocity, may_advance: bool) -> tuple[Velocity, str]:
+    def first_allowed(
+        self, wanted: Velocity, may_advance: bool, wary: bool
+    ) -> tuple[Velocity, str]:
         """The boldest command that follows smoothly on the last, and why a bolder was vetoed."""
         last, reason = self._ahead.last_command, ""
         if not may_advance:
             last, wanted = (one._replace(linear=min(one.linear, 0.0)) for one in (last, wanted))
         for option in dict.fromkeys(self._ever_gentler(wanted)):
             command = approach(last, option, self._robot, self._period)
+            if wary:
+                command = approach(last, self._straightened(command, option), self._robot, self._period)
             if not (objection := self._objection(command, option == self._creep(option))):
                 return command, reason
             reason = objection if reason != OBSTACLE else reason
         return STOP, reason
+
+    def _straightened(self, command: Velocity, wanted: Velocity) -> Velocity:
+        """Either nearly straight or on the spot, also on the way from the one to the other."""
+        if command.linear <= 0:
+            return command
+        most, last = WARY_CURVATURE * command.linear, self._ahead.last_command
+        is_turning = abs(last.angular) > most + self._robot.max_turn_acceleration * self._period
+        waits = is_turning and wanted.linear > last.linear
+        return Velocity(last.linear if waits else command.linear, clamp(command.angular, -most, most))
 
     def _creep(self, command: Velocity) -> Velocity:
         speed = self._settings.creep_speed

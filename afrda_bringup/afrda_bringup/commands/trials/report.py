@@ -10,6 +10,8 @@ HEADINGS = {
     "missions": "Runs",
     "arrivals": "Arrived",
     "contacts": "Contacts",
+    "falls": "Falls",
+    "limb_contacts": "Limb contacts",
     "timeouts": "Timeouts",
     "speed_made_good": "Made good, m/s",
     "least_clearance": "Least gap, m",
