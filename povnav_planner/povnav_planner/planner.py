@@ -189,5 +189,5 @@ class Planner:
         tolerance = self.settings.waypoint_tolerance if target.is_hint else self.robot.length / 2
         if router.gets_there or math.dist(pose[:2], router.route[-1]) > min(tolerance, 1):
             return router.aim, navigator.metres_left
-        navigator.no_way_on(pose, 0.0 if self._surroundings.people.crossing else frame.period)
+        navigator.no_way_on(pose, 0.0 if self._surroundings.people.about else frame.period)
         return target.point, 0.0

@@ -90,7 +90,7 @@ def test_a_waypoint_in_a_thicket_is_passed_closely_and_reported(radius):
     assert simulation.run().arrived
     plan = simulation.step()
     assert (plan.state, plan.missed_waypoints) == (State.ARRIVED, (1,))
-    assert 0 < simulation.least_gap < 1.2
+    assert 0.1 < simulation.least_gap < 1.2
 
 
 def test_a_trail_is_followed_through_switchbacks_to_where_it_ends():
@@ -202,7 +202,7 @@ def test_the_robot_waits_for_someone_crossing_and_does_not_turn_after_them():
 @pytest.mark.parametrize(("pause", "goes_round"), [(4, False), (60, True)])
 def test_someone_who_pauses_in_the_lane_is_waited_for_but_not_for_ever(pause, goes_round):
     simulation = Simulation(Mission(Obstacles(), (10, 0), marks_people=True))
-    for _ in range(300):
+    for _ in range(350):
         left = 3.2 - 0.8 * (simulation.time - np.clip(simulation.time - 4, 0, pause))
         person = Obstacles([Obstacle(Kind.PERSON, 5, left, 0.25)])
         simulation.mission = replace(simulation.mission, obstacles=person)

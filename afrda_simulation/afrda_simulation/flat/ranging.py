@@ -61,7 +61,9 @@ class DepthRenderer:
 
     def _ground(self, terrain: Terrain, eye: np.ndarray, axes: np.ndarray) -> np.ndarray:
         here, bearing = float(terrain.along(eye)), (*directions(terrain.bearing), 0)
-        onwards, up = np.tensordot(np.array([axes @ bearing, axes[:, 2]], np.float32), self._rays, 1)
+        onwards, up = np.tensordot(
+            np.array([axes @ bearing, axes[:, 2]], np.float32), self._rays, 1
+        )
         depth = np.full(up.shape, np.inf, np.float32)
         profile = zip(terrain.seams, terrain.heights, strict=True)
         for (start, low), (end, high) in itertools.pairwise(profile):

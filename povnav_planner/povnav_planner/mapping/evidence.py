@@ -20,7 +20,7 @@ MOST_FREE, MOST_SUSPECT, MOST_BLOCKED = -1.5, 2.0, 16.0
 SURE = 3.0  # enough to make a detour for
 SPECK_HANDICAP = -1.4  # so that a speck must be seen again on unseen ground too
 NOD = 0.05  # radians by which a camera may pitch from one frame to the next
-HIDDEN_DEPTH = 0.7  # until its far side is seen, an obstacle is as deep as it is wide, up to this
+FARTHEST_SHIFT = 0.7  # metres by which falling ground is allowed to put an obstacle farther
 NEWCOMER_TIME = 2.0  # seconds for which one who has left the image may be just beside it
 ORDINARY_COST = 128  # of grass, and of ground whose cost is unknown
 UNSEEN, FREE, BLOCKED = -1, 0, 100
@@ -46,7 +46,7 @@ def _bounds(horizon: Horizon) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     )
     beyond = range_error(far, height, 1.0) * (horizon.fall - PITCH_ERROR + slack)
     # Until its far side is seen, an obstacle is as deep as it is wide.
-    depth = horizon.widths(horizon.blocked) + np.minimum(beyond, HIDDEN_DEPTH)
+    depth = horizon.widths(horizon.blocked) + np.minimum(beyond, FARTHEST_SHIFT)
     return free_to, nearest, (far + depth) * horizon.blocked
 
 
@@ -124,12 +124,13 @@ class EvidenceMap:
         self.odds[marked] = after[seen]
         self._upright[marked] = (horizon.upright & (horizon.far < MAX_RANGE / 2))[seen]
         if profiles:
-            self._note_shapes(horizon, feet, horizon.blocked & ~in_the_mask)
+            self._note_shapes(horizon, feet, horizon.blocked & ~in_the_mask & (before > 0))
         self._trust(self.grid.cells(pose.to_world(self._footprint)))
 
     def _note_shapes(self, horizon: Horizon, feet: Cells, rays: np.ndarray) -> None:
+        """`rays` end on what depth alone shows, and not for the first time."""
         cells = feet[0][rays], feet[1][rays]
-        self._shown_from[cells] = np.maximum(self._shown_from[cells], horizon.far[rays] / CELL + 1)
+        self._shown_from[cells] = np.maximum(self._shown_from[cells], horizon.far[rays] / CELL + 3)
         self._shown_height[cells] = np.asarray(horizon.unmasked_height)[rays].clip(-6, 6) / CELL
 
     def _spare_shapes(self, fan: Fan, free: np.ndarray, profiles: Profiles | None) -> None:
@@ -164,8 +165,10 @@ class EvidenceMap:
         cells = np.divmod(np.flatnonzero(in_doubt), odds.shape[1])
         known = odds[cells]
         share = fan.spread(weight(horizon.far, horizon.scan.camera_height), cells)
-        # Behind an obstacle's foot, ground that is known to be free is merely hidden.
-        foot = np.where(horizon.speck, MAX_RANGE, horizon.far * (~horizon.too_close | newcomer))
+        # Behind an obstacle's foot, ground that is known to be free is merely hidden,
+        # unless the views that freed it would have missed the obstacle too.
+        elusive = horizon.speck | np.isfinite(horizon.unmasked_height)
+        foot = np.where(elusive, MAX_RANGE, horizon.far * (~horizon.too_close | newcomer))
         share *= (known >= 0) | (fan.ranges[cells] < fan.spread(foot, cells))
         # Whatever is that close is left to the guard, so that a guess cannot hem the robot in.
         x, y = self.grid.origin(fan.window) - self._pose[:2]

@@ -1,7 +1,6 @@
 """Where people have lately been seen."""
 
 import math
-from collections import deque
 
 import numpy as np
 
@@ -21,7 +20,7 @@ class People:
         self._patience = STRIDE_TIME
         self._place: np.ndarray | None = None  # of the nearest, when last seen to move
         self._last_seen = np.zeros(2)
-        self._intruded = deque([False], maxlen=3)
+        self._intruded = np.empty(0, int)  # the last view's rays
 
     @property
     def about(self) -> bool:
@@ -47,8 +46,9 @@ class People:
         self._now, rays = stamp, horizon.person
         if intruders is not None:
             # A blot in one frame is nobody.
-            self._intruded.append(bool(intruders.any()))
-            self._walked_at = stamp if all(self._intruded) else self._walked_at
+            if np.intersect1d(self._intruded, now := np.flatnonzero(intruders), True).size:
+                self._walked_at = stamp
+            self._intruded = now
             rays = (intruders | horizon.stands_out & ~horizon.speck) & self.about
         if len(self.points):
             # Someone out of view may be waiting for the robot to pass, however long that takes.

@@ -8,6 +8,7 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from povnav_planner.config import Robot, Settings
@@ -20,6 +21,7 @@ from povnav_planner.povnav.horizon import SAME_THING, Horizon
 
 SLOPE_SLACK = 0.09  # radians beyond the tilt limit, at which ground is surely too steep
 LEAST_NOISE = 0.004  # stereo's noise comes in blotches, which one image does not give away
+_PAST_A_CORNER = np.ones((1, 9), np.uint8)  # profiles; a ditch's corner is too narrow to show
 
 
 class Hazards(NamedTuple):
@@ -60,8 +62,10 @@ def find_hazards(
     proven = brink * fall[:, 0] < scan.camera_height - brink_height
     is_drop = (brink < wall) & (proven | (wall < brink + 2 * robot.turning_radius))
     descent = -math.atan(np.partition(lowest, len(lowest) // 2)[len(lowest) // 2])
+    drop = cv2.erode(np.where(is_drop, brink, np.inf)[None], _PAST_A_CORNER)[0]
+    is_drop = drop < wall
     return Hazards(
-        np.where(is_drop, brink, wall), np.where(is_drop, brink_height, wall_height), brink, descent
+        np.minimum(drop, wall), np.where(is_drop, brink_height, wall_height), brink, descent
     )
 
 
@@ -79,14 +83,15 @@ def _nearest_standing(
     floor = np.fmin.accumulate(np.fmin(over_the_ramp, 0), axis=1)
     # The second term is for what overhangs, which comes after the ground that lies beyond it.
     stands = np.minimum(over_the_ramp - floor, heights - lowest[:, None] * ranges) > tallest
-    highest = np.fmax.reduce(np.where(stands, 0, grades), axis=1, initial=0)
+    highest = np.fmax.reduce(np.where(stands | (ranges > MAX_RANGE), 0, grades), axis=1, initial=0)
     stands &= heights - highest[:, None] * ranges < mast
     # Of one upright thing, the lowest part, which is the last to leave the view.
     part = np.where(stands, ranges + heights / 4, np.inf).argmin(axis=1)
     foot = (floor <= floor[each, part, None]).argmax(axis=1)
-    nearest = np.fmin(
-        ranges[each, part], np.where(floor[each, part] < 0, ranges[each, foot], np.inf)
-    )
+    # A bank begins at its foot, but the last ground before a hole is no foot.
+    holes = np.isnan(ranges).cumsum(axis=1, dtype=np.int16)
+    has_foot = (floor[each, part] < 0) & (holes[each, part] == holes[each, foot])
+    nearest = np.fmin(ranges[each, part], np.where(has_foot, ranges[each, foot], np.inf))
     return np.where(stands[each, part], nearest, np.inf), heights[each, part]
 
 
@@ -105,7 +110,7 @@ def _first_brink(
     brinks[each, top] |= top >= 0
     brink = brinks.argmax(axis=1)
     ranges = np.where(brinks[each, brink], profiles.ranges[each, brink], np.inf)
-    return ranges, heights[each, brink]
+    return ranges, np.where(brinks[each, brink], heights[each, brink], 0)
 
 
 def with_depth(
@@ -130,7 +135,7 @@ def with_depth(
     far = np.where(measured, np.minimum(true_far, MAX_RANGE - RANGE_STEP), horizon.far)
 
     shape = hazards.ranges[own] - RANGE_STEP
-    sooner = shape < np.where(masked, far, MAX_RANGE - SAME_THING)
+    sooner = shape < np.where(masked, far, MAX_RANGE) - SAME_THING / 2
     only_shape = sooner & ~(masked & (far < shape + SAME_THING))
     clear = np.minimum(np.where(measured, last_ground, far), hazards.hidden_from[own])
     clear, far = np.minimum(clear, far), np.where(sooner, np.maximum(shape, RANGE_STEP), far)

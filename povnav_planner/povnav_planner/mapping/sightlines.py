@@ -9,7 +9,7 @@ import numpy as np
 
 from povnav_planner.camera import Camera
 from povnav_planner.config import Robot
-from povnav_planner.mapping.observation import BEARING_STEP, MAX_RANGE, Scan, scan_of
+from povnav_planner.mapping.observation import BEARING_STEP, Scan, scan_of
 
 RAYS_PER_PROFILE = 2
 
@@ -69,7 +69,8 @@ class Profiles:
 
     @classmethod
     def of(cls, depth: np.ndarray, sightlines: Sightlines) -> "Profiles":
-        raw = cv2.patchNaNs(np.minimum(sightlines.sample(depth), 4 * MAX_RANGE))
+        raw = sightlines.sample(depth)
+        raw[~np.isfinite(raw)] = 0
         ranges = cv2.medianBlur(raw * sightlines.range_per_depth, 3)
         ranges[ranges <= 0] = np.nan
         heights = sightlines.scan.camera_height + ranges * sightlines.slopes

@@ -13,7 +13,7 @@ from povnav_planner.mapping.surroundings import Surroundings, View
 from povnav_planner.povnav.servo import STAND_OFF
 
 STALL_TIME, STALL_TURN = 1.5, 0.3  # so long without driving, or turning so far
-BACKING_DISTANCE = 1.1  # a quarter of it with someone about, who may be behind
+BACKING_DISTANCE = 1.1
 
 
 class Recovery:
@@ -48,7 +48,9 @@ class Recovery:
         sight = view.camera.x + float(np.median(view.horizon.near)) + STAND_OFF
         around.map.confirm(pose, self._radius + STAND_OFF)
 
-        allowed = BACKING_DISTANCE / (4 if around.people.about else 1) - self._backed
+        # Someone who is about may be close behind.
+        allowed = 2 * self._settings.safety_margin if around.people.about else BACKING_DISTANCE
+        allowed -= self._backed
         track = takewhile(lambda one: one.distance_to(pose) <= allowed, reversed(self._track))
         ahead = np.arange(0, clamp(proximity - STAND_OFF, CELL, self._robot.length), CELL)
         back, on = [pose, *track], [pose.advanced(Velocity(1, 0), metres) for metres in ahead]

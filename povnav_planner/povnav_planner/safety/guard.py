@@ -58,7 +58,9 @@ class Guard:
         for option in dict.fromkeys(self._ever_gentler(wanted)):
             command = approach(last, option, self._robot, self._period)
             if wary:
-                command = approach(last, self._straightened(command, option), self._robot, self._period)
+                command = approach(
+                    last, self._straightened(command, option), self._robot, self._period
+                )
             if not (objection := self._objection(command, option == self._creep(option))):
                 return command, reason
             reason = objection if reason != OBSTACLE else reason
@@ -71,7 +73,9 @@ class Guard:
         most, last = WARY_CURVATURE * command.linear, self._ahead.last_command
         is_turning = abs(last.angular) > most + self._robot.max_turn_acceleration * self._period
         waits = is_turning and wanted.linear > last.linear
-        return Velocity(last.linear if waits else command.linear, clamp(command.angular, -most, most))
+        return Velocity(
+            last.linear if waits else command.linear, clamp(command.angular, -most, most)
+        )
 
     def _creep(self, command: Velocity) -> Velocity:
         speed = self._settings.creep_speed
