@@ -25,10 +25,10 @@ def test_each_stop_has_its_reason_and_its_frame_and_names_stay_text(tmp_path):
 
 
 @given(st.lists(st.sampled_from([State.DRIVING, State.BLOCKED, State.WAITING, State.CANCELLED])))
-def test_a_stop_is_each_stretch_without_a_command(states):
+def test_a_stop_is_each_stretch_in_which_it_does_not_move(states):
     journal, moving = Journal(recorded=False), [state is State.DRIVING for state in states]
     for time, state in enumerate(states):
-        journal.note(Status(time, state, "why", moving[time]), lambda: None)
+        journal.note(Status(time, state, "why"), lambda: None)
     changes = np.diff([1, *moving])
     assert [stop.stages[0].stamp for stop in journal.stops] == [*np.flatnonzero(changes < 0)]
     assert [stop.ended for stop in journal.stops if stop.ended] == [*np.flatnonzero(changes > 0)]

@@ -28,8 +28,12 @@ def write_bag(
     settings=None,
     first_odometry=0,
     skew=0,
+    extras=lambda make, index: (),
 ):
-    """A person's drive straight ahead, and then a goal to the left."""
+    """A person's drive straight ahead, and then a goal to the left.
+
+    `extras` gives each frame's further topics, messages and frames of reference.
+    """
     store = ROS1 if ros1 else ROS2
     connections = {}
 
@@ -46,7 +50,7 @@ def write_bag(
 
     def write(topic, message, tenths, frame):
         stamp = make("builtin_interfaces/msg/Time", sec=START + tenths // 10)
-        stamp.sec += skew if frame == "optical" else 0
+        stamp.sec += skew if frame in ("optical", "depth") else 0
         stamp.nanosec = tenths % 10 * 10**8
         if frame:
             message.header = make("std_msgs/msg/Header", stamp=stamp, frame_id=frame)
@@ -72,6 +76,8 @@ def write_bag(
                 moved = make("nav_msgs/msg/Odometry", child_frame_id="base_link")
                 moved.pose.pose.position.x, moved.pose.pose.orientation.w = SPEED * index / 10, 1
                 write(topic, moved, index, "odom")
+            for topic, message, frame in extras(make, index):
+                write(topic, message, index, frame)
             if index == 3:
                 matrix = {
                     "K" if ros1 else "k": np.array(

@@ -1,14 +1,16 @@
 """Which of a bag's topics play the planner's inputs."""
 
 import itertools
+from typing import Any
 
 from afrda_segmentation import InputError
 from afrda_segmentation.model_folder import SETTINGS_TOPIC as SEGMENTATION_SETTINGS
 from afrda_segmentation.recordings.bag_files import Bag
-from afrda_segmentation.recordings.cameras import camera_topic
+from afrda_segmentation.recordings.cameras import camera_topic, is_named_as_depth
 from afrda_segmentation.recordings.messages import type_of
+from povnav_planner.depth import metres_of
 from povnav_planner.inputs import STOPS, TWISTS
-from povnav_planner.steps import SETTINGS_TOPIC, STEPS_TOPIC
+from povnav_planner.steps import REQUESTS_TOPIC, SETTINGS_TOPIC, STEPS_TOPIC
 
 # The types that each may have, and the endings of its name, best first.
 INPUTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
@@ -21,10 +23,13 @@ INPUTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "rc_teleop": (TWISTS, ("rc_teleop/cmd_vel",)),
     "marker_teleop": (TWISTS, ("twist_marker_server/cmd_vel",)),
     "imu": (("sensor_msgs/msg/Imu",), ("",)),
+    "gps": (("sensor_msgs/msg/NavSatFix",), ("",)),
+    "tf": (("tf2_msgs/msg/TFMessage",), ("tf",)),
+    "tf_static": (("tf2_msgs/msg/TFMessage",), ("_static",)),
     "diagnostics": (("diagnostic_msgs/msg/DiagnosticArray",), ("diagnostics",)),
     **{
         name: (("std_msgs/msg/String",), (name,))
-        for name in (STEPS_TOPIC, SETTINGS_TOPIC, SEGMENTATION_SETTINGS)
+        for name in (STEPS_TOPIC, REQUESTS_TOPIC, SETTINGS_TOPIC, SEGMENTATION_SETTINGS)
     },
 }
 ONLY_OURS = ("imu", "diagnostics")  # a stranger's IMU may be mounted any way up
@@ -39,10 +44,24 @@ def _prefixes(topic: str) -> set[str]:
     return set(itertools.accumulate(f"{part}/" for part in topic.split("/")))
 
 
-def _nearest(candidates: list[str], image: str) -> list[str]:
+def nearest(candidates: list[str], image: str) -> list[str]:
     """Those that share the most of the camera's namespace."""
     shared = [len(_prefixes(one) & _prefixes(image)) for one in candidates]
     return [one for one, depth in zip(candidates, shared, strict=True) if depth == max(shared)]
+
+
+def calibrations_of(image: str, candidates: list[str]) -> list[str]:
+    """The likeliest CameraInfo topics. A depth camera's is often just as near."""
+    near = nearest(candidates, image)
+    return [one for one in near if not is_named_as_depth(one.rpartition("/")[0])] or near
+
+
+def is_depth(image: Any) -> bool:
+    """In a form that the planner reads."""
+    try:
+        return metres_of(image).size > 0
+    except ValueError:
+        return False
 
 
 def choose_topics(bag: Bag, named: dict[str, str | None]) -> dict[str, str]:
@@ -61,7 +80,8 @@ def choose_topics(bag: Bag, named: dict[str, str | None]) -> dict[str, str]:
         if name in ONLY_OURS and not any(topic.endswith(STEPS_TOPIC) for topic in types):
             continue
         ranked = ([topic for topic in fitting if topic.endswith(end)] for end in endings)
-        best = _nearest(next(filter(None, ranked), []), image)
+        alike: list[str] = next(filter(None, ranked), [])
+        best = calibrations_of(image, alike) if name == "camera_info" else nearest(alike, image)
         if len(best) > 1 and name in named:
             raise InputError(f"cannot tell which topic of {bag.name} is {name}.{choices}")
         if best:

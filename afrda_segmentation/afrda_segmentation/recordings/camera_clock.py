@@ -13,7 +13,7 @@ class CameraClock:
     def __init__(self) -> None:
         self._odometry: deque[float] = deque(maxlen=WINDOW)
         self._camera: deque[float] = deque(maxlen=WINDOW)
-        self._skew, self._moved = 0.0, 0
+        self.skew, self._moved = 0.0, 0
 
     def on_odometry(self, stamp: float, recorded: float) -> None:
         if stamp:
@@ -27,14 +27,14 @@ class CameraClock:
             return stamp
         if abs(skew := min(self._camera) - min(self._odometry)) <= TOLERATED_SKEW:
             return stamp
-        self._skew, self._moved = skew, self._moved + 1
+        self.skew, self._moved = skew, self._moved + 1
         return stamp + skew
 
     @property
     def notes(self) -> list[str]:
-        side = "behind" if self._skew > 0 else "ahead of"
+        side = "behind" if self.skew > 0 else "ahead of"
         note = (
-            f"The camera is on another clock, stamped {abs(self._skew):.1f} s {side} the odometry: "
+            f"The camera is on another clock, stamped {abs(self.skew):.1f} s {side} the odometry: "
             f"{self._moved} frame(s) were placed by their times of recording. "
             "The robot would refuse them, so synchronise the clocks."
         )

@@ -14,7 +14,7 @@ TRANSPORT = re.compile(r"(/image(_raw)?)?(/(compressed|ffmpeg|h26[45]|zstd))?$")
 CAMERA_WORD = re.compile(r"cam|sensor|^(rgb|colou?r)$", re.IGNORECASE)
 
 
-def _is_named_as_depth(topic: str) -> bool:
+def is_named_as_depth(topic: str) -> bool:
     """Depth can be drawn in colours, but a 'depth_camera' has a colour picture too."""
     for part in reversed(topic.split("/")):
         if CAMERA_WORD.search(part):
@@ -22,6 +22,11 @@ def _is_named_as_depth(topic: str) -> bool:
         if DEPTH_WORD.search(part):
             return True
     return False
+
+
+def may_be_depth(topic: str) -> bool:
+    """Infrared and confidence images have depth's encodings too. An OAK calls it stereo."""
+    return is_named_as_depth(topic) or "/stereo/" in topic
 
 
 def _drawbacks(first: BagMessage) -> tuple[bool, int]:
@@ -42,7 +47,7 @@ def _survey(bag: Bag) -> tuple[list[str], str]:
     for first in reversed(bag.openings):
         if type_of(first) in IMAGE_TYPES:
             try:
-                if _is_named_as_depth(first.topic):
+                if is_named_as_depth(first.topic):
                     raise InputError("it is named as depth")
                 usable[first.topic] = _drawbacks(first)
             except InputError as error:

@@ -32,6 +32,15 @@ class MatchedSubscription:
         self._subscription: Any = None
         self._reliability: ReliabilityPolicy | None = None
 
+    def drain(self) -> None:
+        """Hand over what has queued up, with its delivery, and without an executor's cost."""
+        subscription = self._subscription
+        with subscription.handle:
+            for _ in range(self._depth):
+                if not (taken := subscription.handle.take_message(self.kind, self._raw)):
+                    return
+                self._callback(*taken)
+
     def match(self) -> None:
         """Call now and then, since publishers come and go."""
         offers = self._node.get_publishers_info_by_topic(self.topic)

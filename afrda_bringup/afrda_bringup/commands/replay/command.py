@@ -20,6 +20,7 @@ def replay(
     camera_info: TopicOption = None,
     odom: TopicOption = None,
     imu: TopicOption = None,
+    depth: Annotated[str | None, Option(help="The bag's depth topic, or none.")] = None,
     fov: Annotated[float, Option(min=20, max=150, help="Degrees across, if uncalibrated.")] = 69,
     fps: Annotated[float, Option(min=0.01, max=1000, help="For frames without times.")] = 10,
 ) -> None:
@@ -27,6 +28,7 @@ def replay(
     import cv2
     from threadpoolctl import threadpool_limits
 
+    from afrda_bringup.commands.replay.bag_depth import NO_DEPTH
     from afrda_bringup.commands.replay.bag_script import BagScript
     from afrda_bringup.commands.replay.cues import FramesOnly, Script
     from afrda_bringup.commands.replay.outputs import PAGE_FILE, TABLE_FILE, VIDEO_FILE, Outputs
@@ -42,14 +44,15 @@ def replay(
     seeing, planning = given["segmentation"], without_clock(given["povnav"])
     segmenter = Segmenter(model or seeing.get("model") or None, seeing.get("backend", "auto"), 1)
     segmenter.set_navigable(seeing.get("navigable", segmenter.manifest.navigable))
-    found = find_recording(recording, topic or camera_info or odom or imu)
+    named_depth = None if depth == NO_DEPTH else depth
+    found = find_recording(recording, topic or camera_info or odom or imu or named_depth)
     named = {"image": topic, "camera_info": camera_info, "odom": odom, "imu": imu}
-    script: Script = BagScript(found.bags, named) if found.bags else FramesOnly(found, fps)
+    script: Script = BagScript(found.bags, named, depth) if found.bags else FramesOnly(found, fps)
     if found.bags and (others := found.videos + found.images):
         found.notes.append(f"Left out {len(others)} video(s) and image(s), since there are bags.")
     if "dry_run" in script.parameters:  # a fact of the recorded drive, which no file can change
         planning.pop("dry_run", None)
-    player = Player(script.topics, script.parameters | planning, planning, fov)
+    player = Player(script, planning, fov)
     perception = Perception(segmenter, player.upside_down, "navigable" in seeing)
     frames = perception.see(progress(script.cues(), "Replaying"))
     with threadpool_limits(1), new_folder(out.absolute()) as folder:

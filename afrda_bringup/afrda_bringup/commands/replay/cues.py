@@ -35,6 +35,9 @@ class Script(Protocol):
 
     def cues(self) -> Iterator[Cue]: ...
 
+    def mount(self, base_height: float) -> dict[str, float]:
+        """By TF, as camera.* parameters. Raises ValueError, saying why there are none."""
+
 
 class FramesOnly:
     def __init__(self, recording: Recording, frames_a_second: float) -> None:
@@ -57,6 +60,9 @@ class FramesOnly:
                 self.notes.append(f"Skipped: {error}.")
         for then, image in zip(itertools.count(self._due, 1 / self._rate), self._recording.images):
             yield Cue(then, partial(read_rgb, image))
+
+    def mount(self, base_height: float) -> dict[str, float]:
+        raise ValueError("only a bag has TF")
 
     def _filmed(self, video: Path) -> Iterator[Cue]:
         """Each file goes on from where the last one ended."""

@@ -19,7 +19,11 @@ class Status(NamedTuple):
     stamp: float
     state: str
     reason: str
-    moving: bool
+
+    @property
+    def moving(self) -> bool:
+        """By the state, so that a stop begins at its cause, and not when braking ends."""
+        return self.state in (State.DRIVING, State.CREEPING, State.TURNING, State.REVERSING)
 
     @property
     def gist(self) -> object:
@@ -52,7 +56,7 @@ class Journal:
             self.track.append(place)
 
     def note(self, status: Status, picture: Callable[[], np.ndarray | None]) -> None:
-        """A stop lasts until the next command to move."""
+        """A stop lasts until the robot moves again."""
         self.began = status.stamp if self.began is None else self.began
         stop = self.stops[-1] if self.stops and self.stops[-1].ended is None else None
         if status.moving:

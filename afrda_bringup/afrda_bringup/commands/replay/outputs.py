@@ -88,8 +88,7 @@ class Outputs:
             if name == "gps" and fix.status.status >= 0:
                 journal.fix = fix.latitude, fix.longitude
         if not journal.recorded:
-            moving = bool(plan.linear or plan.angular)
-            journal.note(Status(seen.cue.stamp, plan.state, plan.reason, moving), drawn.view)
+            journal.note(Status(seen.cue.stamp, plan.state, plan.reason), drawn.view)
 
     def _summary(self) -> list[str]:
         complaint = max(self._reasons, key=self._reasons.__getitem__, default="it has no frame")

@@ -82,7 +82,7 @@ def _overview(stops: list[Stop], began: float) -> Iterator[str]:
 
 def _details(number: int, stop: Stop, began: float) -> Iterator[str]:
     where = [f"Stamp {stop.stages[0].stamp:.2f}"]
-    where += ["x {:.1f} m, y {:.1f} m".format(*stop.place)] if stop.place else []
+    where += ["x {:z.1f} m, y {:z.1f} m".format(*stop.place)] if stop.place else []
     where += ["latest fix {:.6f}, {:.6f}".format(*stop.fix)] if stop.fix else []
     yield f'<h2 id="stop-{number}">Stop {number}</h2><p>{"; ".join(where)}</p><ul>'
     for stage in stop.stages:

@@ -33,8 +33,7 @@ class Reports:
             values = {pair.key: pair.value for pair in entry.values}
             if entry.name != "povnav" or not {"state", "reason"} <= values.keys():
                 continue
-            moving = any(float(values.get(axis, 0)) for axis in ("linear", "angular"))
-            status = Status(seconds(diagnostics.header), values["state"], values["reason"], moving)
+            status = Status(seconds(diagnostics.header), values["state"], values["reason"])
             if status.gist != self._latest:
                 self._waiting.append(Report(status, time, frame))
             self._latest = status.gist
