@@ -1,15 +1,18 @@
 """Each fault that the doctor names, provoked on running nodes."""
 
 import itertools
+import re
 import signal
 import sys
 import time
 
 import numpy as np
 import pytest
+import yaml
 from geometry_msgs.msg import PoseStamped, Twist
 from sensor_msgs.msg import CameraInfo, Image, Imu
 
+from afrda_bringup.commands.field.findings import buffer_advice
 from afrda_segmentation.images import read_rgb
 from povnav_planner import Robot
 from povnav_planner.drawing import HOG
@@ -27,9 +30,12 @@ def report(husky, seconds=3, meanwhile=None):
     return output
 
 
+def faults_in(output):
+    return [line for line in output.splitlines() if line.startswith("- ")]
+
+
 def consult(husky, seconds=3, meanwhile=None):
-    lines = report(husky, seconds, meanwhile).splitlines()
-    return [line for line in lines if line.startswith("- ")]
+    return faults_in(report(husky, seconds, meanwhile))
 
 
 def once_the_doctor_listens(husky, mishap):
@@ -54,12 +60,36 @@ def assert_names(faults, *expected):
 
 def test_a_healthy_robot_has_no_fault_and_gets_its_grid(make_husky):
     husky = make_husky()
+    husky.publish_tf()
     husky.launch()
     husky.await_ready()
-    assert_names(consult(husky))
+    output = report(husky)
+    assert_names(faults_in(output))
+    assert "The mount comes from TF: x 0.400, y 0.000, z 0.700, pitch 0.600" in output
+    assert "epth" not in output
     column, row = LENS.project((1.2, Robot().width / 2)).round().astype(int)
     near_lane = read_rgb(husky.folder / "grid.png")[row, column - 1 : column + 2]
     assert np.abs(near_lane - np.array(HOG)).sum(axis=1).min() < 120
+
+
+def test_a_wrong_mount_is_shown_beside_tfs_and_what_unused_depth_measures(make_husky):
+    husky = make_husky()
+    husky.publish_tf()
+    husky.has_depth = True
+    husky.launch({"camera.z": 0.9})
+    output = report(husky)
+    assert_names(faults_in(output))
+    assert f"depth:={husky.namespace}/sensors/camera_0/depth/image\n" in output
+    assert re.search(r"differ from it in z:\n.*parameters: z 0.900\n.*TF: .* z 0.700", output)
+    lines = yaml.safe_load("\n".join(re.findall(r"^ +camera\..*", output, re.MULTILINE)))
+    truth = {"camera.z": LENS.z, "camera.pitch": LENS.pitch, "camera.roll": 0}
+    assert lines == pytest.approx(truth, abs=0.01) and "uses z 0.900 instead" in output
+
+
+def test_a_small_receive_buffer_is_remarked_on(tmp_path):
+    for size, remarks in ((212_992, 1), (16_777_216, 0)):
+        (tmp_path / "limit").write_text(f"{size}\n")
+        assert sum("sysctl" in line for line in buffer_advice(tmp_path / "limit")) == remarks
 
 
 def test_a_missing_camera_and_base_are_named(make_husky):
@@ -67,9 +97,10 @@ def test_a_missing_camera_and_base_are_named(make_husky):
     husky.node.destroy_subscription(husky.command_subscription)
     husky.silent = {"image", "odom", "camera_info"}
     husky.node.create_publisher(Image, "camera/color/image_raw", 1)
-    husky.launch()
+    husky.launch(depth="true")
     faults = consult(husky)
-    assert_names(faults, "no frames", "no odometry", "no calibration", "nobody is subscribed")
+    silent = "no frames", "no odometry", "no calibration", "no depth"
+    assert_names(faults, *silent, "nobody is subscribed")
     (no_frames,) = (fault for fault in faults if "no frames" in fault)
     assert f"{husky.namespace}/camera/color/image_raw" in no_frames and "image:=" in no_frames
 
@@ -126,7 +157,6 @@ def test_an_input_that_comes_and_goes_is_named(make_husky, stream, words):
         husky.tick()
 
     output = report(husky, 10, stutter)
-    assert ("best effort" in output) == (stream == "image")
     assert words in output or "slow inference" in output, output
 
 

@@ -10,26 +10,25 @@ import rclpy
 
 from afrda_bringup.commands.field.examination import Examination
 from afrda_bringup.commands.field.findings import findings, remarks
+from afrda_bringup.commands.field.mounts import mount_remarks
 from afrda_bringup.commands.field.robot import Robot
 from afrda_segmentation import InputError
 from afrda_segmentation.encodings import rgb_of
 from afrda_segmentation.images import half_turned, write_image
 from afrda_segmentation.ros.middleware import offer_fast_dds_profile
 from povnav_planner.drawing import draw_ground_grid
-from povnav_planner.node_settings import NodeSettings
 
 
 def _grid_picture(seen: Examination) -> np.ndarray | None:
-    settings = NodeSettings.from_parameters(seen.robot.parameters)
-    if settings.missing_mount or not {"frames", "calibration"} <= seen.latest.keys():
+    if not {"frames", "calibration"} <= seen.latest.keys():
         return None
     with suppress(ValueError):  # the findings name the cause
         rgb = rgb_of(seen.latest["frames"])
-        camera = seen.camera(settings.mount)
+        camera = seen.camera(seen.mount())
         rgb = cv2.resize(rgb, (camera.width, camera.height))
         if camera.upside_down:
             rgb, camera = half_turned(rgb), camera.half_turned()
-        return draw_ground_grid(rgb, camera, settings.robot)
+        return draw_ground_grid(rgb, camera, seen.settings.robot)
     return None
 
 
@@ -42,7 +41,8 @@ def examine(namespace: str | None, seconds: float, picture: Path | None) -> bool
     rclpy.init(args=[])
     try:
         seen = Examination(Robot(namespace), seconds)
-        faults, notes, grid = findings(seen), [*remarks(seen)], _grid_picture(seen)
+        faults, grid = findings(seen), _grid_picture(seen)
+        notes = [*remarks(seen), *mount_remarks(seen)]
     finally:
         rclpy.try_shutdown()
     print(f"Listened to {seen.robot.namespace} for {seen.duration:g} s.")

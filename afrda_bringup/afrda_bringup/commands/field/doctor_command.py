@@ -15,7 +15,7 @@ def doctor(
         Path | None, Option(help="A new PNG file for the ground grid. Default: by the time.")
     ] = None,
 ) -> None:
-    """Listen to a running robot, name what is wrong, and draw a grid to check the mount by."""
+    """Listen to a running robot, name what is wrong, and check the camera's mount."""
     from afrda_bringup.commands.field.doctor import examine
 
     if not examine(namespace, seconds, picture):

@@ -7,12 +7,19 @@ from typing import Any
 
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from tf2_msgs.msg import TFMessage
 
+from afrda_bringup.commands.field.depth_listener import DepthListener, depth_beside
 from afrda_bringup.commands.field.robot import DISCOVERY_TIMEOUT, Robot
+from afrda_segmentation.recordings.bag_topics import calibrations_of
 from afrda_segmentation.ros.matching import MatchedSubscription, type_name
 from povnav_planner.calibration import camera_of, is_rectified
 from povnav_planner.camera import Camera
-from povnav_planner.inputs import STOPS, seconds
+from povnav_planner.inputs import STOPS, add_transforms, seconds
+from povnav_planner.layers import LAYERS
+from povnav_planner.mounting import mount_in_use
+from povnav_planner.navigation.frames import Transforms, camera_mount
+from povnav_planner.node_settings import NodeSettings
 
 # For each stream, the node that takes it and the types that it may have.
 STREAMS: dict[str, tuple[str, list[type]]] = {
@@ -24,11 +31,13 @@ FLOWING = 1.0  # seconds since the last message
 SILENT = 5.0  # seconds; on a busy computer, a new subscriber's first message can be late
 HUNG = 3.0  # seconds without a report from the planner
 ROUND = 0.5
+TF_BACKLOG = 100
 
 
 class Examination:
     def __init__(self, robot: Robot, duration: float) -> None:
-        self.robot = robot
+        self.robot, self.transforms = robot, Transforms()
+        self.settings = NodeSettings.from_parameters(robot.parameters)
         self.topics: dict[str, str] = {}
         self.latest: dict[str, Any] = {}
         self.ages: dict[str, list[float]] = defaultdict(list)  # by the planner's clock
@@ -41,6 +50,16 @@ class Examination:
             MatchedSubscription(robot.node, topic, STREAMS[name][1], partial(self._keep, name))
             for name, topic in self.topics.items()
         ]
+        for topic in self._planner_topics(TFMessage):
+            static = topic.endswith("_static")
+            keep = partial(add_transforms, self.transforms, static=static)
+            subscriptions.append(
+                MatchedSubscription(
+                    robot.node, topic, [TFMessage], keep, TF_BACKLOG, latched=static
+                )
+            )
+        self.depth = self._depth_listener()
+        subscriptions += self.depth.subscriptions if self.depth else []
         self.duration = 0.0
         while self.duration < (duration if self._has_heard_all() else max(duration, SILENT)):
             for subscription in subscriptions:
@@ -69,12 +88,44 @@ class Examination:
         rectified = is_rectified(setting, self.topics.get("frames", ""))
         return camera_of(self.latest["calibration"], mount, rectified)
 
+    def mount_by_tf(self) -> dict[str, float]:
+        if not {"calibration", "odometry"} <= self.latest.keys():
+            raise ValueError("without calibration and odometry, the frames have no names")
+        odometry, camera = self.latest["odometry"], self.latest["calibration"].header.frame_id
+        height, now = self.settings.localisation.base_height, seconds(odometry.header)
+        return camera_mount(self.transforms, odometry.child_frame_id, camera, height, now)
+
+    def mount(self) -> dict[str, float]:
+        """As the planner has it. Raises ValueError, saying what to do."""
+        return mount_in_use(self.settings, self.mount_by_tf)
+
+    def _taken_by(self, node: str, kinds: list[type]) -> list[str]:
+        taken, names = self.endpoints(node, published=False), {*map(type_name, kinds)}
+        return [topic for topic, types in taken.items() if names & {*types}]
+
+    def _planner_topics(self, *kinds: type) -> list[str]:
+        return self._taken_by("povnav", [*kinds])
+
     def _finds_streams(self) -> bool:
         for name, (node, kinds) in STREAMS.items():
-            for topic, types in self.endpoints(node, published=False).items():
-                if set(types) & set(map(type_name, kinds)):
-                    self.topics[name] = topic
-        return len(self.topics) == len(STREAMS)
+            topics = self._taken_by(node, kinds)
+            if name == "calibration":
+                topics = calibrations_of(self.topics.get("frames", ""), topics)
+            self.topics |= {name: topics[0]} if topics else {}
+        has_depth = not self.settings.use_depth or self._depth_in_use()
+        return len(self.topics) == len(STREAMS) and bool(has_depth)
+
+    def _depth_in_use(self) -> str:
+        images = self._planner_topics(Image, CompressedImage)
+        return next((one for one in images if not one.endswith(("navigability", *LAYERS))), "")
+
+    def _depth_listener(self) -> DepthListener | None:
+        node = self.robot.node
+        if topic := self._depth_in_use():
+            infos = {*self._planner_topics(CameraInfo)} - {self.topics.get("calibration")}
+            return DepthListener(node, topic, min(infos, default=""))
+        topic = depth_beside(node, self.topics["frames"]) if "frames" in self.topics else ""
+        return DepthListener(node, topic) if topic else None
 
     @property
     def planner_reports(self) -> bool:
@@ -84,7 +135,8 @@ class Examination:
         return time.monotonic() - self._heard_at.get(name, -period) < period
 
     def _has_heard_all(self) -> bool:
-        return self.latest.keys() == STREAMS.keys() and bool(self.milliseconds and self.hindrances)
+        heard = self.milliseconds and self.hindrances and (not self.depth or self.depth.images)
+        return self.latest.keys() == STREAMS.keys() and bool(heard)
 
     def _keep(self, name: str, message: Any) -> None:
         self.latest[name], self._heard_at[name] = message, time.monotonic()

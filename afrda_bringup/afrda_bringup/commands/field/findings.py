@@ -4,22 +4,23 @@ import itertools
 import statistics
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-from rclpy.qos import QoSCompatibility, ReliabilityPolicy, qos_check_compatible
+from rclpy.qos import QoSCompatibility, qos_check_compatible
 
 from afrda_bringup.commands.field.examination import Examination
 from afrda_bringup.launch_arguments import IMU_TOPIC
 from afrda_segmentation.parameter_file import NODES
+from povnav_planner.depth import NO_MOUNT
 from povnav_planner.inputs import TWISTS
-from povnav_planner.node_settings import NodeSettings
 from povnav_planner.safety.supervised import IMAGES, MAX_LEAD
 
 OLDEST_MESSAGE = 0.3  # seconds; segmenting takes the rest of what the planner tolerates
 SLOW_MILLISECONDS = 100
 FEWEST_GAPS = 2  # one can come of the doctor's own subscribing
-ANY_MOUNT = {"x": 0.0, "y": 0.0, "z": 1.0, "pitch": 0.0}
-BOOL, IMU, IMAGE = "std_msgs/msg/Bool", "sensor_msgs/msg/Imu", "sensor_msgs/msg/Image"
+RECEIVE_BUFFER_LIMIT, ENOUGH_BUFFER = Path("/proc/sys/net/core/rmem_max"), 4 << 20
+BOOL, IMU = "std_msgs/msg/Bool", "sensor_msgs/msg/Imu"
 STREAM_ARGUMENTS = {"frames": "image", "calibration": "camera_info", "odometry": "odom"}
 
 
@@ -45,13 +46,14 @@ def _alternatives(seen: Examination, topic: str, argument: str | None) -> str:
 def _silences(seen: Examination) -> Iterator[str]:
     if "frames" not in seen.topics:
         yield f"no segmentation node runs in {seen.robot.namespace}: see the launch's output"
-    for stream, topic in seen.topics.items():
-        if stream in seen.latest:
-            continue
+    silent = {stream: topic for stream, topic in seen.topics.items() if stream not in seen.latest}
+    if seen.settings.use_depth and seen.depth and not seen.depth.images:
+        silent["depth"] = seen.depth.topic
+    for stream, topic in silent.items():
         if seen.robot.node.count_publishers(topic):
             yield f"no {stream}: {topic} has a publisher, but nothing arrives"
         else:
-            hint = _alternatives(seen, topic, STREAM_ARGUMENTS.get(stream))
+            hint = _alternatives(seen, topic, STREAM_ARGUMENTS.get(stream, stream))
             yield f"no {stream}: nobody publishes {topic}{hint}"
 
 
@@ -69,11 +71,13 @@ def _safety_inputs(seen: Examination) -> Iterator[str]:
 
 
 def _camera(seen: Examination) -> Iterator[str]:
-    if missing := NodeSettings.from_parameters(seen.robot.parameters).missing_mount:
-        yield missing
+    try:
+        seen.mount()
+    except ValueError as error:
+        yield str(error)
     if "calibration" in seen.latest:
         try:
-            seen.camera(ANY_MOUNT)
+            seen.camera(NO_MOUNT)
         except ValueError as error:
             yield f"no calibration on {seen.topics['calibration']}: {error}"
     said = seen.robot.statuses.get("segmentation", {}).get("message", "segmenting")
@@ -117,6 +121,8 @@ def _type_mismatch(topic: str, sender: Any, taker: Any) -> str:
 def _commands(seen: Examination) -> Iterator[str]:
     robot, published = seen.robot, seen.endpoints("povnav", published=True)
     sent = next((topic for topic, types in published.items() if set(types) & set(TWISTS)), None)
+    if sent is None and seen.settings.horizon_only:
+        return
     if sent is None:
         yield "the planner has stopped"
         return
@@ -180,12 +186,19 @@ def remarks(seen: Examination) -> Iterator[str]:
     node, imu = seen.robot.node, seen.planner_input(IMU)
     if _is_default_imu(seen, imu) and not node.count_publishers(imu):
         yield f"No IMU is in use, so there is no tilt stop{_alternatives(seen, imu, 'imu')}"
-    frames = seen.topics.get("frames")
-    if frames and any(
-        one.topic_type == IMAGE and one.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT
-        for one in node.get_publishers_info_by_topic(frames)
-    ):
+    if seen.depth and seen.depth.hears_depth and not seen.settings.use_depth:
         yield (
-            "The camera publishes raw frames best effort, which can lose most of them. "
-            "Make it reliable, or name a compressed topic with image:="
+            "Depth is going unused, so ditches and low branches are not seen. "
+            f"Launch with depth:={seen.depth.topic}"
+        )
+    if hasattr(seen.latest.get("frames"), "step"):
+        yield from buffer_advice(RECEIVE_BUFFER_LIMIT)
+
+
+def buffer_advice(limit: Path) -> Iterator[str]:
+    """A container's own network may not show the limit."""
+    if limit.exists() and (granted := int(limit.read_text())) < ENOUGH_BUFFER:
+        yield (
+            f"This computer limits receive buffers to {granted:,} bytes, which loses or delays raw "
+            "frames. On the robot, run: sudo sysctl -w net.core.rmem_max=16777216"
         )

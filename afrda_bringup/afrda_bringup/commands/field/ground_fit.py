@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from povnav_planner.camera import Camera
+from povnav_planner.depth import rays_of
 
 SAMPLES, TRIES, REFINEMENTS = 3000, 400, 3
 FARTHEST = 5.0  # metres; beyond it the ground need not be the plane that the robot stands on
@@ -31,13 +31,10 @@ def _points(depths: Sequence[np.ndarray], camera: Camera, rng: np.random.Generat
     near = np.argwhere((stacked > 0) & (stacked < FARTHEST))
     if len(near) < LEAST_POINTS:
         raise ValueError(f"depth shows next to nothing within {FARTHEST:g} m")
-    chosen = rng.choice(near, min(SAMPLES, len(near)), replace=False)
-    lens = camera.resized(*stacked.shape[:0:-1])
-    matrix = np.array([(lens.fx, 0, lens.cx), (0, lens.fy, lens.cy), (0, 0, 1)])
-    undistort = cv2.fisheye.undistortPoints if lens.fisheye else cv2.undistortPoints
-    pixels = chosen[:, None, :0:-1].astype(float)
-    slopes = undistort(pixels, matrix, np.array(lens.distortion or (0.0,) * 4)).reshape(-1, 2)
-    return np.column_stack([np.ones(len(slopes)), -slopes]) * stacked[*chosen.T][:, None]
+    image, row, column = rng.choice(near, min(SAMPLES, len(near)), replace=False).T
+    height, width = stacked.shape[1:]
+    right, down, forward = rays_of(camera.resized(width, height))[:, row * width + column]
+    return np.column_stack([forward, -right, -down]) * stacked[image, row, column, None]
 
 
 # A plane is the vector p with p · point = 1: it points down, and its length is 1 / height.
