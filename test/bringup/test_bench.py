@@ -23,7 +23,8 @@ def test_bench_reports_each_stage_and_command_and_their_ratios(afrda, capsys):
 
 
 def test_the_pipeline_bench_follows_frames_through_both_nodes():
-    run = run_pipeline(Load(3, rate=10, reliable=False, fast_clock=True), None, "onnxruntime")
+    load = Load(3, rate=10, reliable=False, depth=True, fast_clock=True)
+    run = run_pipeline(load, None, "onnxruntime")
     assert 0 < run["served_share"] <= 1
     assert 0 < run["median_ms"] <= run["p99_ms"]
     assert set(run["megabytes"]) == set(run["idle_cores"]) == {"segmentation", "povnav"}

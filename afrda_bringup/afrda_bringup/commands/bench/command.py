@@ -27,6 +27,7 @@ def _pipeline(
         "JPEG": Load(seconds, jpeg=True),
         "1920×1080": Load(seconds, size=FULL_HD),
         "1920×1080, JPEG": Load(seconds, size=FULL_HD, jpeg=True),
+        "depth": Load(seconds, depth=True),
         "1 kHz clock": Load(seconds, fast_clock=True),
         "ten times too fast": Load(seconds, OVERLOAD * 1000 / report["median_ms"][SEGMENT]),
         "recording": Load(RECORDED_SECONDS),

@@ -17,12 +17,12 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header, String
 
-from afrda_bringup.commands.bench.views import SIZE, floor_views
+from afrda_bringup.commands.bench.views import SIZE, floor_millimetres, floor_views
 from afrda_bringup.stack import HUSKY_TOPICS
 from afrda_segmentation.images import jpeg_of
 from afrda_segmentation.ros.messages import image_message
 from afrda_simulation.gazebo.husky import CAMERA
-from povnav_planner.inputs import seconds
+from povnav_planner.message_fields import seconds
 from povnav_planner.steps import STEPS_TOPIC, Step
 
 ODOMETRY_PERIOD, GOAL_PERIOD, CLOCK_PERIOD = 0.02, 2.0, 0.001
@@ -37,6 +37,7 @@ class Load:
     size: tuple[int, int] = SIZE
     reliable: bool = True
     jpeg: bool = False
+    depth: bool = False
     fast_clock: bool = False
 
 
@@ -45,6 +46,12 @@ def _message(rgb: np.ndarray, jpeg: bool) -> Image | CompressedImage:
         return image_message(rgb, Header())
     message = CompressedImage(format="rgb8; jpeg compressed bgr8")
     message.data.frombytes(jpeg_of(rgb))
+    return message
+
+
+def _depth_message(millimetres: np.ndarray) -> Image:
+    message = image_message(millimetres.view(np.uint8), Header())
+    message.encoding, message.width = "16UC1", millimetres.shape[1]
     return message
 
 
@@ -58,6 +65,8 @@ class Drivers:
         delivery = ReliabilityPolicy.RELIABLE if load.reliable else ReliabilityPolicy.BEST_EFFORT
         quality = QoSProfile(depth=5, reliability=delivery)
         self._images = node.create_publisher(type(frames[0]), HUSKY_TOPICS["image"], quality)
+        self._depths = node.create_publisher(Image, HUSKY_TOPICS["depth"], quality)
+        self._depth = _depth_message(floor_millimetres(self._camera)) if load.depth else None
         self._infos = node.create_publisher(CameraInfo, HUSKY_TOPICS["camera_info"], 1)
         self._odometry = node.create_publisher(Odometry, HUSKY_TOPICS["odom"], 5)
         self._goals = node.create_publisher(PoseStamped, "goal_pose", 1)
@@ -102,6 +111,9 @@ class Drivers:
         image = next(self._frames)
         image.header = self._header("optical")
         self._images.publish(image)
+        if self._depth:
+            self._depth.header = image.header
+            self._depths.publish(self._depth)
         self.sent.append(seconds(image.header))
 
     def _send_odometry(self) -> None:
@@ -113,7 +125,8 @@ class Drivers:
     def _send_goal(self) -> None:
         lens = self._camera
         matrix = [float(value) for value in (lens.fx, 0, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1)]
-        self._infos.publish(CameraInfo(width=lens.width, height=lens.height, k=matrix))
+        size = {"width": lens.width, "height": lens.height}
+        self._infos.publish(CameraInfo(header=self._header("optical"), k=matrix, **size))
         goal = PoseStamped(header=self._header("odom"))
         goal.pose.position.x = self._x + GOAL_AHEAD
         self._goals.publish(goal)

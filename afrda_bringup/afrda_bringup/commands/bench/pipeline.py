@@ -2,6 +2,7 @@
 
 import bisect
 import gc
+import os
 import tempfile
 import time
 import uuid
@@ -18,6 +19,7 @@ from afrda_bringup.commands.bench.drivers import CLOCK_TOPIC, Drivers, Load
 from afrda_bringup.commands.bench.machine import cpu_seconds, resident_megabytes
 from afrda_bringup.commands.processes import Processes
 from afrda_segmentation.parameter_file import NODES
+from afrda_segmentation.ros.middleware import fast_dds_variables
 from afrda_simulation.gazebo.husky import CAMERA
 from afrda_simulation.gazebo.server import isolate_simulation
 
@@ -92,9 +94,11 @@ def run_pipeline(
     """Runs in a namespace of its own, so that no real base can hear its commands."""
     isolate_simulation()
     namespace, context = f"bench_{uuid.uuid4().hex}", rclpy.Context()
+    mount = {f"camera.{name}": getattr(CAMERA, name) for name in ("x", "z", "pitch")}
+    variables = os.environ | (fast_dds_variables() if load.depth else {})  # as the launch has them
     parameters: stack.ByNode = {
         "segmentation": {"model": str(model.resolve()) if model else "", "backend": backend},
-        "povnav": {f"camera.{name}": getattr(CAMERA, name) for name in ("x", "z", "pitch")},
+        "povnav": {**mount, "use_depth": load.depth},
     }
     nodes = stack.robot_nodes(parameters, stack.HUSKY_TOPICS | {"/clock": CLOCK_TOPIC}, bag)
     context.init(args=[])
@@ -107,5 +111,5 @@ def run_pipeline(
         drivers = cleanup.enter_context(closing(Drivers(namespace, load, context)))
         for node in nodes:
             timed = node.with_parameters({"use_sim_time": load.fast_clock})
-            processes.start(node.executable, timed.command(namespace))
+            processes.start(node.executable, timed.command(namespace), variables)
         return _at_rest(drivers, processes) | _under_way(drivers, processes, load)

@@ -6,8 +6,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from afrda_simulation.depth_flaws import spoil
 from afrda_simulation.scenery.looks import PALETTES, Look
 from afrda_simulation.scenery.textures import forest_floor
+from povnav_planner import Camera
 
 SIZE = WIDTH, HEIGHT = 640, 480
 DISTINCT = 31  # a prime, so that dropping every nth frame does not look like a frozen camera
@@ -25,3 +27,12 @@ def floor_views(size: tuple[int, int]) -> Iterator[np.ndarray]:
         view = cv2.warpPerspective(np.roll(floor, len(floor) * index // DISTINCT, 0), warp, size)
         view[: size[1] // 8] = SKY  # a view of nothing but ground would get a second opinion
         yield view
+
+
+def floor_millimetres(camera: Camera) -> np.ndarray:
+    """A depth camera's flawed image of level ground."""
+    slopes = (np.arange(camera.height) - camera.cy) / camera.fy
+    _, down, forward = camera.optical_axes[:, 2]
+    metres = camera.z / np.maximum(-(slopes * down + forward), 1e-3)
+    exact = np.tile(metres[:, None], camera.width).astype(np.float32)
+    return (1000 * spoil(exact, np.random.default_rng(0))).astype("<u2")
