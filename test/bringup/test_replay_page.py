@@ -35,3 +35,12 @@ def test_a_stop_is_each_stretch_in_which_it_does_not_move(states):
     for stop in journal.stops:
         assert len(stop.stages) <= MOST_STAGES
         assert stop.stages[-1].state == states[(stop.ended or len(states)) - 1]
+
+
+def test_a_twitch_does_not_part_two_stops_for_one_reason():
+    journal = Journal(recorded=False)
+    for time, reason in enumerate(["tree", "", "tree", "", "person", "", "", "", "person"]):
+        state = State.BLOCKED if reason else State.CREEPING
+        journal.note(Status(time / 2, state, reason), lambda: None)
+    spans = [(stop.stages[0].stamp, stop.ended) for stop in journal.stops]
+    assert spans == [(0, 1.5), (2, 2.5), (4, None)]

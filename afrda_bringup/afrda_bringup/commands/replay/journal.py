@@ -10,6 +10,7 @@ import numpy as np
 from afrda_segmentation.images import jpeg_of
 from povnav_planner import State
 
+TWITCH = 1.0  # seconds
 TRACK_SPACING = 0.2  # metres
 MOST_PICTURES, MOST_STAGES = 200, 6
 Point = tuple[float, float]
@@ -40,6 +41,14 @@ class Stop:
     stages: list[Status]  # as its cause changed
     ended: float | None = None
 
+    def goes_on_with(self, status: Status) -> bool:
+        """A robot that is hemmed in twitches between one stop and the next."""
+        if self.ended is None:
+            return True
+        last = self.stages[-1]
+        is_same = (status.state, status.reason) == (last.state, last.reason)
+        return is_same and 0 <= status.stamp - self.ended < TWITCH
+
 
 @dataclass
 class Journal:
@@ -58,14 +67,17 @@ class Journal:
     def note(self, status: Status, picture: Callable[[], np.ndarray | None]) -> None:
         """A stop lasts until the robot moves again."""
         self.began = status.stamp if self.began is None else self.began
-        stop = self.stops[-1] if self.stops and self.stops[-1].ended is None else None
+        stop = self.stops[-1] if self.stops else None
         if status.moving:
-            if stop:
+            if stop and stop.ended is None:
                 stop.ended = status.stamp
-        elif stop:
-            if status.state != State.IDLE and status.gist != stop.stages[-1].gist:
+        elif status.state == State.IDLE:
+            return
+        elif stop and stop.goes_on_with(status):
+            stop.ended = None
+            if status.gist != stop.stages[-1].gist:
                 stop.stages[MOST_STAGES - 1 :] = [status]
-        elif status.state != State.IDLE:
+        else:
             rgb = picture() if len(self.stops) < MOST_PICTURES else None
             jpeg = b"" if rgb is None else jpeg_of(rgb)
             self.stops.append(Stop(self.place, self.fix, jpeg, [status]))

@@ -7,7 +7,7 @@ from html import escape
 
 import numpy as np
 
-from afrda_bringup.commands.replay.journal import MOST_PICTURES, Journal, Point, Stop
+from afrda_bringup.commands.replay.journal import MOST_PICTURES, Journal, Point, Status, Stop
 from povnav_planner import State
 
 WIDTH, HEIGHT, MARGIN = 900, 450, 40  # of the track's drawing
@@ -62,6 +62,10 @@ def _clock(seconds: float) -> str:
     return f"{minutes:.0f}:{rest:04.1f}"
 
 
+def _worded(status: Status) -> str:
+    return escape(f"{status.state}: {status.reason}")
+
+
 def _lasted(stop: Stop) -> str:
     return "to the end" if stop.ended is None else f"{stop.ended - stop.stages[0].stamp:.1f} s"
 
@@ -69,11 +73,12 @@ def _lasted(stop: Stop) -> str:
 def _overview(stops: list[Stop], began: float) -> Iterator[str]:
     yield "<table><tr><th>Stop</th><th>At</th><th>Lasted</th><th>Reason</th></tr>"
     for number, stop in enumerate(stops, 1):
-        first = stop.stages[0]
+        first, last = stop.stages[0], stop.stages[-1]
+        outcome = "" if last is first else f"<br>Then {_worded(last)}"
         yield (
             f'<tr><td><a href="#stop-{number}">{number}</a></td>'
             f"<td>{_clock(first.stamp - began)}</td><td>{_lasted(stop)}</td>"
-            f"<td>{escape(f'{first.state}: {first.reason}')}</td></tr>"
+            f"<td>{_worded(first)}{outcome}</td></tr>"
         )
     yield "</table>"
     if len(stops) > MOST_PICTURES:
@@ -86,7 +91,7 @@ def _details(number: int, stop: Stop, began: float) -> Iterator[str]:
     where += ["latest fix {:.6f}, {:.6f}".format(*stop.fix)] if stop.fix else []
     yield f'<h2 id="stop-{number}">Stop {number}</h2><p>{"; ".join(where)}</p><ul>'
     for stage in stop.stages:
-        yield f"<li>{_clock(stage.stamp - began)} {escape(f'{stage.state}: {stage.reason}')}</li>"
+        yield f"<li>{_clock(stage.stamp - began)} {_worded(stage)}</li>"
     yield "</ul>"
     if stop.jpeg:
         source = f"data:image/jpeg;base64,{base64.b64encode(stop.jpeg).decode()}"
