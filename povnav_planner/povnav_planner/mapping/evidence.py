@@ -20,7 +20,7 @@ MOST_FREE, MOST_SUSPECT, MOST_BLOCKED = -1.5, 2.0, 16.0
 SURE = 3.0  # enough to make a detour for
 SPECK_HANDICAP = -1.4  # so that a speck must be seen again on unseen ground too
 NOD = 0.05  # radians by which a camera may pitch from one frame to the next
-FARTHEST_SHIFT = 0.7  # metres by which falling ground is allowed to put an obstacle farther
+HEDGE_DEPTH = 0.7  # metres; also the most by which falling ground puts an obstacle farther
 NEWCOMER_TIME = 2.0  # seconds for which one who has left the image may be just beside it
 ORDINARY_COST = 128  # of grass, and of ground whose cost is unknown
 UNSEEN, FREE, BLOCKED = -1, 0, 100
@@ -45,8 +45,9 @@ def _bounds(horizon: Horizon) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         for end, rise in ((horizon.clear, horizon.rise), (far, horizon.rise - PITCH_ERROR))
     )
     beyond = range_error(far, height, 1.0) * (horizon.fall - PITCH_ERROR + slack)
-    # Until its far side is seen, an obstacle is as deep as it is wide.
-    depth = horizon.widths(horizon.blocked) + np.minimum(beyond, FARTHEST_SHIFT)
+    # Until its far side is seen, an obstacle is as deep as it is wide. A hedge has no width.
+    hedge = np.minimum(horizon.widths(horizon.blocked), HEDGE_DEPTH)
+    depth = np.maximum(horizon.widths(horizon.stands_out), hedge) + np.minimum(beyond, HEDGE_DEPTH)
     return free_to, nearest, (far + depth) * horizon.blocked
 
 

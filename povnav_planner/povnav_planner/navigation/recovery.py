@@ -49,8 +49,7 @@ class Recovery:
         around.map.confirm(pose, self._radius + STAND_OFF)
 
         # Someone who is about may be close behind.
-        allowed = 2 * self._settings.safety_margin if around.people.about else BACKING_DISTANCE
-        allowed -= self._backed
+        allowed = -1 if around.people.about else BACKING_DISTANCE - self._backed
         track = takewhile(lambda one: one.distance_to(pose) <= allowed, reversed(self._track))
         ahead = np.arange(0, clamp(proximity - STAND_OFF, CELL, self._robot.length), CELL)
         back, on = [pose, *track], [pose.advanced(Velocity(1, 0), metres) for metres in ahead]

@@ -15,8 +15,7 @@ from povnav_planner.mapping.observation import BEARING_STEP, RANGE_STEP, RANGES,
 
 SAME_THING = 0.3  # metres between the ranges of neighbouring rays
 SPECK = 0.2  # metres wide and high
-WIDEST_TRUNK = math.radians(40)
-_ACROSS_A_TRUNK = np.ones((1, round(WIDEST_TRUNK / BEARING_STEP) + 1), np.uint8)
+_ACROSS_A_BUSH = np.ones((1, round(math.radians(60) / BEARING_STEP) + 1), np.uint8)
 
 
 @dataclass(frozen=True)
@@ -52,10 +51,10 @@ class Horizon:
     def stands_out(self) -> np.ndarray:
         """Rays that end on something well in front of its surroundings: no sky, and no verge."""
         # Nothing is known to lie behind what reaches the image's side.
-        rim = _ACROSS_A_TRUNK.size
+        rim = _ACROSS_A_BUSH.size
         ranges = np.zeros((1, len(self.far) + 2 * rim), np.float32)
         ranges[0, rim:-rim] = self.far * ~self.too_close
-        behind = cv2.morphologyEx(ranges, cv2.MORPH_CLOSE, _ACROSS_A_TRUNK)[0, rim:-rim]
+        behind = cv2.morphologyEx(ranges, cv2.MORPH_CLOSE, _ACROSS_A_BUSH)[0, rim:-rim]
         return self.blocked & (self.far < behind - SAME_THING)
 
     def widths(self, chosen: np.ndarray) -> np.ndarray:

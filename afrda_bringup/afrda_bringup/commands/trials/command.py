@@ -15,7 +15,6 @@ from typer import Option
 from afrda_bringup.commands.scenario import (
     LONGEST_MISSION,
     MISSION_LENGTH,
-    DepthOption,
     FlawsOption,
     HazardOption,
     PhotosOption,
@@ -40,7 +39,9 @@ def trials(
     ] = MISSION_LENGTH,
     look: Annotated[Look | None, Option(help="In Gazebo. Default: all but snow, in turn.")] = None,
     hazard: HazardOption = None,
-    depth: DepthOption = False,
+    depth: Annotated[
+        bool | None, Option(help="A depth camera, with its flaws. Default: only in its own suites.")
+    ] = None,
     photos: PhotosOption = None,
     camera_flaws: FlawsOption = False,
     survey: Annotated[
@@ -54,11 +55,11 @@ def trials(
     as_json: JsonOption = False,
 ) -> None:
     """Run seeded missions in the flat simulator or in Gazebo, and draw each failure."""
-    scenario = Scenario(distance, frozenset(hazard or ()), photos, depth, camera_flaws)
-    if not in_gazebo and (model or look or scenario != Scenario()):
+    scenario = Scenario(distance, frozenset(hazard or ()), photos, bool(depth), camera_flaws)
+    if not in_gazebo and (model or look or scenario != Scenario(depth=bool(depth) and not survey)):
         raise InputError(
-            "--model, --distance, --look, --hazard, --depth, --photos and --camera-flaws "
-            "need --gazebo"
+            "--model, --distance, --look, --hazard, --photos and --camera-flaws need --gazebo, "
+            "and --survey takes no --depth"
         )
     if sum(map(bool, (in_gazebo, survey, suite or not (memory and search)))) > 1:
         raise InputError(
@@ -87,7 +88,7 @@ def trials(
         from povnav_planner import Settings
 
         settings = Settings(memory=memory, search=search)
-        planned = flat.plan_trials(suite or [], chosen, settings, out or Path("out/trials"))
+        planned = flat.plan_trials(suite or [], chosen, settings, depth, out or Path("out/trials"))
         _run(planned, jobs, fresh_processes=False)
         summary, failures = flat.summarise(planned), planned[0].out / "failures"
         tables = [report.outcomes(summary)]

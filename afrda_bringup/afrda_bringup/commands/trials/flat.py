@@ -1,7 +1,7 @@
 """Missions on exact masks, in the flat simulator."""
 
 import statistics
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -24,6 +24,7 @@ class Trial:
     suite: str
     seed: int
     settings: Settings
+    depth: bool | None  # None leaves it to the suite
     out: Path
 
     @property
@@ -31,11 +32,13 @@ class Trial:
         without = [
             f"-no-{part}" for part in ("memory", "search") if not getattr(self.settings, part)
         ]
-        return self.out / "".join([self.suite, *without]) / f"{self.seed}.json"
+        with_depth = {None: "", True: "-depth", False: "-no-depth"}[self.depth]
+        return self.out / "".join([self.suite, *without, with_depth]) / f"{self.seed}.json"
 
     def run(self) -> None:
         cv2.setNumThreads(1)
         mission = make_mission(self.suite, self.seed)
+        mission = mission if self.depth is None else replace(mission, depth=self.depth)
         simulation = Simulation(mission, self.settings)
         outcome = simulation.run()
         if not outcome.arrived:
@@ -49,12 +52,14 @@ class Trial:
         results.store(self.file, {**asdict(outcome), **measures})
 
 
-def plan_trials(suites: list[str], seeds: range, settings: Settings, out: Path) -> list[Trial]:
+def plan_trials(
+    suites: list[str], seeds: range, settings: Settings, depth: bool | None, out: Path
+) -> list[Trial]:
     if unknown := [name for name in suites if name not in SUITES]:
         raise InputError(f"no suite '{unknown[0]}'. The suites are {', '.join(SUITES)}")
     results.claim(out, (povnav_planner, afrda_simulation))
     return [
-        Trial(suite, seed, settings, out)
+        Trial(suite, seed, settings, depth, out)
         for suite in dict.fromkeys(suites or SUITES)
         for seed in seeds
     ]
