@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from afrda_bringup.commands.trials import survey as trials
 from afrda_simulation.flat.survey import Survey, make_survey
 from afrda_simulation.gazebo.husky import CAMERA, ROBOT
 from povnav_planner import Pose, State
@@ -250,6 +251,13 @@ def test_a_trail_is_followed_across_a_pause():
         supervised.supervisor.cancel("paused")
     assert plan.state is State.ARRIVED
     assert math.dist(survey.pose[:2], survey.world.trail.point_at(12)) < 2
+
+
+def test_the_trials_sum_up_both_ways(tmp_path):
+    planned = trials.plan_trials(range(1), 12, tmp_path)
+    planned[0].run()
+    _, *rows = trials.table(trials.summarise(planned))
+    assert [row[:4] for row in rows] == [["out", "1", "1", "0"], ["home", "1", "1", "0"]]
 
 
 def test_a_short_survey_keeps_to_the_trail_and_finds_home_by_landmarks():

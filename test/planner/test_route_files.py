@@ -103,6 +103,7 @@ def test_a_fence_is_the_polygon_beside_the_route(tmp_path):
         ("lat,lon,name\n47.5,-122.25,a\n,,b", "line 3: '' is not a latitude"),
         ("lat,lon\n47.5 W,122.25 N", "not a latitude"),
         ("start lat,start lon,end lat,end lon\n1,2,3,4", "keep one pair"),
+        pytest.param("1.5,2\n" * 10**6, "over 100000 points", id="long"),
         ("1,47.5,-122.25", "headed 'latitude'"),
     ],
 )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 EARTH = "WGS 84"  # in place of a frame, for points that are (latitude, longitude)
+MAX_WAYPOINTS = 100_000
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,9 @@ import numpy as np
 from povnav_planner.config import Settings
 from povnav_planner.geometry import Pose
 from povnav_planner.navigation.frames import ORIGIN
-from povnav_planner.navigation.goals import Code, Progress
+from povnav_planner.navigation.goals import MAX_WAYPOINTS, Code, Progress
 from povnav_planner.plan import Plan, State
 
-MAX_WAYPOINTS = 100_000
 MAX_COORDINATE = 1e8
 PATIENCE = 25.0  # seconds in one square metre, over all visits since the robot last got nearer
 NO_WAY_PATIENCE = 8.0  # seconds of looking at what is in the way

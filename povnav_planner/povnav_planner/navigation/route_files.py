@@ -8,14 +8,24 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 from xml.etree import ElementTree
 
 import shapely
 from shapely.geometry import shape
 
+from povnav_planner.navigation.goals import MAX_WAYPOINTS
 from povnav_planner.navigation.route_tables import table_geometries
-from povnav_planner.navigation.shapes import LINE, POINT, POLYGON, Places, Shape, place, shapes_of
+from povnav_planner.navigation.shapes import (
+    LINE,
+    POINT,
+    POLYGON,
+    TOO_MANY,
+    Places,
+    Shape,
+    place,
+    shapes_of,
+)
 
 MAX_BYTES = 32 * 2**20
 TRACK = "track"
@@ -44,6 +54,8 @@ def _read(path: Path, what: str, kinds: tuple[str, ...]) -> Places:
         if kind != POINT and len(chosen) > 1:
             holes = ", counting holes" * (kind == POLYGON)
             raise ValueError(f"it holds {len(chosen)} {kind}s{holes}: save just one")
+        if sum(len(one.places) for one in chosen) > MAX_WAYPOINTS:
+            raise ValueError(TOO_MANY)
         return [point for one in chosen for point in one.places]
     except OSError as error:
         raise ValueError(f"cannot read the {what} {path}: {error.strerror}") from error
@@ -53,7 +65,7 @@ def _read(path: Path, what: str, kinds: tuple[str, ...]) -> Places:
         raise ValueError(f"cannot read the {what} {path}: the archive is damaged") from error
 
 
-def _shapes(file: Any) -> Iterator[Shape]:
+def _shapes(file: BinaryIO) -> Iterator[Shape]:
     data = file.read(MAX_BYTES + 1)
     if data.startswith(b"PK\x03\x04") and len(data) <= MAX_BYTES:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:

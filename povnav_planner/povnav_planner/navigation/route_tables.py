@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 import shapely
 
-from povnav_planner.navigation.shapes import place
+from povnav_planner.navigation.goals import MAX_WAYPOINTS
+from povnav_planner.navigation.shapes import TOO_MANY, place
 
 DELIMITERS = "\t;|,"
 TITLE_ROWS = 30
@@ -21,6 +22,8 @@ Row = tuple[int, list[str]]  # with its line's number
 
 
 def table_geometries(text: str) -> Iterator[shapely.Geometry]:
+    if len(text.splitlines()) > 2 * MAX_WAYPOINTS:
+        raise ValueError(TOO_MANY)
     columns, width, rows = _layout(text)
     for line, cells in rows:
         try:

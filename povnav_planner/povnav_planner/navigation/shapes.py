@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 import shapely
 
+from povnav_planner.navigation.goals import MAX_WAYPOINTS
+
 POINT, LINE, POLYGON = "point", "line", "polygon"
+TOO_MANY = f"it has over {MAX_WAYPOINTS} points: simplify it"
 Places = list[tuple[float, float]]
 
 _NUMBER = r"\d+(?:\.\d*)?"
