@@ -240,6 +240,7 @@ def test_depth_that_was_asked_for_must_keep_coming():
     field.layers = {}
     plan = field.run(0.5)
     assert (plan.linear, plan.reason) == (0, "depth stopped")
+    assert field.run(0.5, images=False).reason == "navigability stopped"
 
 
 def test_a_trail_is_followed_across_a_pause():

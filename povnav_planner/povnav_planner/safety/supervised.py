@@ -50,7 +50,8 @@ class SupervisedPlanner:
         self._forget()
 
     def _forget(self, last_true_pose: Pose | None = None) -> None:
-        self._freeze, self._command, self._scene_moves = FreezeDetector(), STOP, False
+        self._freeze, self._scene_moves = FreezeDetector(), False
+        self.command = STOP  # what the base is obeying
         self._poses, self._odometry_tilts, self._imu_tilts = (
             PoseHistory(),
             TiltHistory(),
@@ -72,7 +73,7 @@ class SupervisedPlanner:
         plan = self.supervisor.veto(self.now)
         if plan and self.planner:
             self.planner.note_stop(self.now + ACTUATION_DELAY)
-            self._command = STOP
+            self.command = STOP
         return plan
 
     @property
@@ -115,7 +116,7 @@ class SupervisedPlanner:
         self._guide.set_home()
 
     def expect_depth(self) -> None:
-        self.supervisor.expect(DEPTH)
+        self.supervisor.expect(DEPTH, carrier=IMAGES)
 
     def set_speed_limit(self, speed: float) -> None:
         self._robot = replace(self._robot, max_speed=speed)
@@ -143,7 +144,7 @@ class SupervisedPlanner:
             self.supervisor.cancel("odometry jumped")
             self._guide.odometry_broke()
             self._forget(newest[1])
-        elif self._freeze.is_frozen(pose, velocity, stamp, self._command, self._scene_moves):
+        elif self._freeze.is_frozen(pose, velocity, stamp, self.command, self._scene_moves):
             self.supervisor.cancel("odometry does not follow the commands")
             self._forget(pose)
         self._localiser.odometry_frame, self._localiser.body_frame = frames
@@ -245,7 +246,7 @@ class SupervisedPlanner:
         if plan.linear and (why := self._guide.objection(Velocity(plan.linear, plan.angular))):
             self.supervisor.cancel(why, Code.FENCE)
             return self.veto() or plan
-        self._command = STOP if self._settings.dry_run else Velocity(plan.linear, plan.angular)
+        self.command = STOP if self._settings.dry_run else Velocity(plan.linear, plan.angular)
         if plan.state != State.WAITING:
             self._planned_at = self.now
         elif self.now - max(self._planned_at, self._started_at) > OUTAGE_LIMIT:

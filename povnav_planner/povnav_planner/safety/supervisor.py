@@ -28,6 +28,7 @@ class Supervisor:
     def __init__(self, navigator: Navigator, watched: list[str]) -> None:
         self._navigator = navigator
         self._heard: dict[str, float | None] = dict.fromkeys(watched)
+        self._carriers: dict[str, str] = {}
         self._faults: dict[str, str] = {}
         self.excuses: dict[str, str] = {}  # what a source gives as the cause of its silence
         self._locked = dict.fromkeys(LOCKS, False)
@@ -42,7 +43,9 @@ class Supervisor:
     def has_goal(self) -> bool:
         return self._navigator.has_goal
 
-    def expect(self, source: str) -> None:
+    def expect(self, source: str, carrier: str) -> None:
+        """A source that is heard only with another, and is not blamed for that one's silence."""
+        self._carriers[source] = carrier
         self._heard.setdefault(source, None)
 
     def heard(self, source: str, now: float) -> None:
@@ -125,12 +128,14 @@ class Supervisor:
         return self.person(now) or self.problem(now)
 
     def problem(self, now: float) -> str:
-        silent = [
-            self._silence(source, then)
+        problems = self._faults | {
+            source: self._silence(source, then)
             for source, then in self._heard.items()
             if source not in self._faults and (then is None or now - then > SILENCE_LIMIT)
-        ]
-        return "; ".join([*self._faults.values(), *silent])
+        }
+        return "; ".join(
+            why for source, why in problems.items() if self._carriers.get(source) not in problems
+        )
 
     def _silence(self, source: str, last_heard: float | None) -> str:
         what = f"no {source} yet" if last_heard is None else f"{source} stopped"
