@@ -44,7 +44,7 @@ def test_a_recorded_survey_replays_to_the_same_commands_and_shows_its_stops(
     def drift():
         husky.odometry_in_map = Pose(0.0, husky.pose.x / 10, 0.0)
         husky.wall = 3.5 - husky.pose.x
-        if husky.pose.x > 1.2:
+        if husky.pose.x > 0.8 and husky.status().startswith(("driving", "creeping")):
             husky.image = lambda: np.zeros((LENS.height, LENS.width, 3), np.uint8)
         husky.tick()
 
