@@ -93,6 +93,7 @@ def simulated_nodes(
     """
     axes = ("x", "y", "z", "pitch", "yaw", "roll")
     planner = {
+        "track_folder": "",  # a simulated track must not pass for a real one
         **parameters.get("povnav", {}),
         **{f"camera.{axis}": getattr(husky.CAMERA, axis) for axis in axes},
         "stamped": True,

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from afrda_bringup.commands.gps_survey import write_route
 from afrda_bringup.commands.photo_folder import read_photos
 from afrda_bringup.commands.scenario import Scenario
 from afrda_segmentation import InputError
@@ -10,6 +11,7 @@ from afrda_simulation.flat.renderer import Renderer
 from afrda_simulation.flat.terrain import Terrain
 from afrda_simulation.forest import PASSAGE_RADIUS, Forest, generate_forest
 from afrda_simulation.gazebo.husky import BASE_HEIGHT, CAMERA, CAMERA_FRAME, ROBOT
+from afrda_simulation.gazebo.setting import receiver_of
 from afrda_simulation.gazebo.sightings import Sightings, Stance
 from afrda_simulation.hazards import Hazard
 from afrda_simulation.obstacles import FIGURES, Kind, Obstacle, Obstacles
@@ -20,6 +22,7 @@ from afrda_simulation.scenery.mesh import sheet
 from povnav_planner import Pose
 from povnav_planner.geometry import LEVEL
 from povnav_planner.navigation.frames import Transforms, camera_mount
+from povnav_planner.navigation.route_files import read_route
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -107,6 +110,15 @@ def test_tf_gives_the_mount_that_gazebo_renders_from():
         transforms.add(parent, child, place, turn, None)
     mount = camera_mount(transforms, "base_link", CAMERA_FRAME, BASE_HEIGHT, 0.0)
     assert mount == pytest.approx({axis: getattr(CAMERA, axis) for axis in mount}, abs=1e-6)
+
+
+def test_the_surveys_route_lies_where_the_receiver_finds_the_trail(tmp_path):
+    forest = generate_forest(3, 60)
+    write_route(forest, tmp_path / "route.gpx")
+    route, receiver = read_route(tmp_path / "route.gpx"), receiver_of(forest.seed)
+    for x, waypoint in zip((25, 50, 60), route, strict=True):
+        here = receiver.place((x, forest.trail.y_at(x)))
+        assert here.to_metres(waypoint) == pytest.approx(0, abs=0.05)
 
 
 def test_a_flawed_camera_smears_sideways_by_the_turn_and_its_exposure_drifts():

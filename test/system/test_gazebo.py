@@ -146,3 +146,11 @@ def test_a_failed_gazebo_trial_is_reported_and_not_run_twice(afrda, blind, tmp_p
         assert image in page and (tmp_path / "gazebo-5m-winter" / image).exists()
     assert json.loads(afrda(*arguments, "--model", blind))["all"] == summary
     assert "another version" in afrda(*arguments, status=1)
+
+
+def test_with_depth_the_robot_avoids_the_tree_that_a_blind_model_misses(afrda, blind, tmp_path):
+    options = ["--gazebo", "--seeds", 1, "--distance", 5, "--look", "winter", "--camera-flaws"]
+    said = afrda("trials", *options, "--depth", "--model", blind, "--out", tmp_path, "--json")
+    summary = json.loads(said)["winter"]
+    assert (summary["arrivals"], summary["contacts"]) == (1, 0)
+    assert summary["sightings"]["tree"]["missed"] > 0

@@ -56,9 +56,7 @@ class Mission:
     def outcome(self, goal: tuple[float, float], radius: float = ARRIVAL_RADIUS) -> Outcome:
         """Of the latest drive."""
         ending = self.cut_short or self.observer.state
-        reason, doubt = self.observer.reason, self.observer.doubt
-        reason = reason if doubt in reason else f"{reason}; {doubt}"
-        return self.referee.outcome(goal, radius, ending, reason, self.started)
+        return self.referee.outcome(goal, radius, ending, self.observer.reason, self.started)
 
     def details(self) -> dict[str, object]:
         return {

@@ -13,7 +13,7 @@ from std_msgs.msg import String
 
 from afrda_segmentation.encodings import rgb_of
 from povnav_planner import State
-from povnav_planner.inputs import seconds
+from povnav_planner.message_fields import seconds
 from povnav_planner.steps import ECHOES
 
 BACKLOG = 10
@@ -29,7 +29,7 @@ class Observer(Node):
         self.frames: deque[tuple[float, list[np.ndarray]]] = deque(maxlen=BACKLOG)
         self._partial: dict[float, dict[str, Image]] = defaultdict(dict)
         self.latest: dict[str, Image] = {}
-        self.doubt, self._doubted = "", 0  # and for how many frames on end
+        self._doubted = 0  # frames on end
         self.create_subscription(String, "doubt", self._on_doubt, 1)
         self._goals = self.create_publisher(PoseStamped, "goal_pose", 1)
         self.create_subscription(DiagnosticArray, "diagnostics", self._on_diagnostics, 50)
@@ -62,7 +62,6 @@ class Observer(Node):
                 self.state, self.reason = State(values["state"]), values["reason"]
 
     def _on_doubt(self, doubt: String) -> None:
-        self.doubt = doubt.data
         self._doubted = self._doubted + 1 if doubt.data else 0
 
     def _on_route(self, path: Path) -> None:

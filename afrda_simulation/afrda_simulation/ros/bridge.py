@@ -43,7 +43,7 @@ from afrda_simulation.gazebo.server import (
 from afrda_simulation.gazebo.setting import Setting, receiver_of
 from afrda_simulation.ros import conversions
 from afrda_simulation.ros.gps import GPS_TOPIC, fix_message
-from povnav_planner.inputs import seconds
+from povnav_planner.message_fields import seconds
 from povnav_planner.motion import COMMAND_LIFETIME
 from povnav_planner.ros.interruption import interruptible_ros
 

@@ -15,7 +15,7 @@ from tf2_msgs.msg import TFMessage
 
 from afrda_simulation.ros.frames import fixed_frames, moving_frame
 from povnav_planner.geometry import Pose, Velocity
-from povnav_planner.inputs import seconds
+from povnav_planner.message_fields import seconds
 from povnav_planner.ros.interruption import interruptible_ros
 
 BACKLOG = 50
