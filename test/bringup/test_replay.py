@@ -150,3 +150,13 @@ def test_a_change_of_classes_takes_effect_at_its_own_frame():
     seen = Perception(segmenter, upside_down=False, fixed_classes=False).see(cues)
     free = [bool(one.segmentation and one.segmentation.navigability.mean() > 127) for one in seen]
     assert free == [True] * 4 + [False] * 4
+
+
+def test_a_robot_that_stood_is_not_blamed_for_ignoring_the_replays_commands(tmp_path):
+    def standing(make, index):
+        odometry = make("nav_msgs/msg/Odometry", child_frame_id="base_link")
+        odometry.pose.pose.position.x, odometry.pose.pose.orientation.w = 0.03 * min(index, 12), 1
+        yield "/odom", odometry, "odom"
+
+    replay(write_bag(tmp_path / "drive", 24, odometry=(), extras=standing), tmp_path / "out")
+    assert {row["state"] for row in commands(tmp_path / "out")[4:]} <= {"driving", "creeping"}

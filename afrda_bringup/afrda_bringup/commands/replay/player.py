@@ -15,7 +15,7 @@ from afrda_segmentation.images import half_turned
 from afrda_segmentation.model_folder import SETTINGS_TOPIC as SEGMENTATION_SETTINGS
 from povnav_planner import Camera, Plan, Pose, State
 from povnav_planner.camera import is_upside_down
-from povnav_planner.geometry import LEVEL, STOP, clamp
+from povnav_planner.geometry import LEVEL, STOP, Velocity, clamp
 from povnav_planner.inputs import Inputs, seconds, stamp_of
 from povnav_planner.layers import LAYERS
 from povnav_planner.node_settings import CHANGEABLE, SPEED_LIMIT, NodeSettings
@@ -91,7 +91,10 @@ class Player:
         self.notes += [f"Assumed {what}." for what, applies in assumptions.items() if applies]
 
     def play(self, seen: Seen) -> Played:
-        plan = self._plan(seen)
+        plan, step = self._plan(seen), seen.cue.recorded
+        # The odometry followed the recorded command, and never ours.
+        sent = Velocity(step.linear, step.angular) if step else STOP
+        self._supervised.command = STOP if self._settings.dry_run else sent
         return Played(seen, plan, self._supervised.newest_pose if self._located else None)
 
     def _plan(self, seen: Seen) -> Plan:
