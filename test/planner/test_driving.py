@@ -261,3 +261,16 @@ def test_trials_resume_and_draw_their_failures(afrda, tmp_path):
         len(list(tmp_path.glob("failures/*.png"))) == summary["missions"] - summary["arrivals"] > 0
     )
     assert "no suite 'wood'" in afrda("trials", "--suite", "wood", "--out", tmp_path, status=1)
+
+
+@pytest.mark.parametrize("suite", ["walker", "unmarked-walker"])
+def test_with_someone_about_the_robot_drives_nearly_straight_or_turns_on_the_spot(suite):
+    simulation, bends = Simulation(make_mission(suite, 2)), []
+    while not (plan := simulation.step()).state.is_final:
+        if simulation.planner._surroundings.people.about and plan.linear > 0.3:
+            bends.append(abs(plan.angular) / plan.linear)
+    assert len(bends) > 50 and np.percentile(bends, 95) < 0.31
+
+
+def test_the_brow_of_a_bank_that_runs_along_the_way_is_not_taken_for_slipping_wheels():
+    assert Simulation(make_mission("banks", 20007)).run().arrived

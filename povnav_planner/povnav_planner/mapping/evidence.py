@@ -105,7 +105,7 @@ class EvidenceMap:
         sighting = weight(horizon.far, height)
         in_the_mask = horizon.blocked & np.isnan(horizon.unmasked_height)
         on_free_ground = in_the_mask & (before < MOST_FREE * sighting / 3)
-        self.intruders = newcomer | (horizon.widths(on_free_ground) > SAME_THING)
+        self.intruders = newcomer | (horizon.widths(on_free_ground) > SAME_THING / 2)
         free_to, nearest, farthest = _bounds(horizon)
         fan = Fan(self.grid, horizon.scan, pose, np.maximum(farthest, free_to))
         free = fan.between(horizon.near, free_to)
@@ -167,8 +167,10 @@ class EvidenceMap:
         known = odds[cells]
         share = fan.spread(weight(horizon.far, horizon.scan.camera_height), cells)
         # Behind an obstacle's foot, ground that is known to be free is merely hidden,
-        # unless the views that freed it would have missed the obstacle too.
-        elusive = horizon.speck | np.isfinite(horizon.unmasked_height)
+        # unless the views that freed it missed the obstacle too, and so freed its inside.
+        inside = self._pose.to_world(horizon.scan.points(horizon.far + SAME_THING / 2))
+        was_missed = (self.odds[self.grid.cells(inside)] < 0) & ~horizon.person & ~horizon.too_close
+        elusive = horizon.speck | was_missed
         foot = np.where(elusive, MAX_RANGE, horizon.far * (~horizon.too_close | newcomer))
         share *= (known >= 0) | (fan.ranges[cells] < fan.spread(foot, cells))
         # Whatever is that close is left to the guard, so that a guess cannot hem the robot in.

@@ -20,7 +20,7 @@ class People:
         self._patience = STRIDE_TIME
         self._place: np.ndarray | None = None  # of the nearest, when last seen to move
         self._last_seen = np.zeros(2)
-        self._intruded = np.empty(0, int)  # the last view's rays
+        self._intruded: set[int] = set()  # the last view's rays
 
     @property
     def about(self) -> bool:
@@ -45,8 +45,9 @@ class People:
         """
         self._now, rays = stamp, horizon.person
         if intruders is not None:
-            # A blot in one frame is nobody.
-            if np.intersect1d(self._intruded, now := np.flatnonzero(intruders), True).size:
+            # A blot in one frame is nobody, and nor is what has stopped changing.
+            now = set(np.flatnonzero(intruders).tolist())
+            if now & self._intruded and now != self._intruded:
                 self._walked_at = stamp
             self._intruded = now
             rays = (intruders | horizon.stands_out & ~horizon.speck) & self.about
@@ -68,6 +69,9 @@ class People:
             return
         nearest = horizon.far[rays] < horizon.far[rays].min() + SAME_THING
         self._follow(seen[nearest].mean(axis=0), pose, half_lane)
+
+    def forget(self) -> None:
+        self.points = self.points[:0]
 
     def _follow(self, person: np.ndarray, pose: Pose, half_lane: float) -> None:
         """A nod or a hill moves someone along the line of sight, but only walking across it."""

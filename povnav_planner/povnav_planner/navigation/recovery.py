@@ -27,6 +27,11 @@ class Recovery:
     def is_stalled(self, standing: bool, pose: Pose, stamp: float) -> bool:
         """Call on every frame. True once for each stretch of standing."""
         if not self._way and (not self._track or self._gap(pose, self._track[-1]) > CELL):
+            # A turn to and fro is not worth retracing.
+            while len(self._track) > 1 and self._gap(pose, self._track[-2]) < self._gap(
+                pose, self._track[-1]
+            ):
+                self._track.pop()
             self._backed = max(self._backed - pose.distance_to((self._track or [pose])[-1]), 0.0)
             self._track.extend(self._steps_to(pose))
         stalled = standing and stamp - self._still_since > STALL_TIME
@@ -46,18 +51,19 @@ class Recovery:
         place = pose.to_world(obstacles[culprit])
         in_doubt = around.map.is_doubtful(place) and not view.horizon.too_close.any()
         sight = view.camera.x + float(np.median(view.horizon.near)) + STAND_OFF
+        around.people.forget()  # or it might never turn their way, to look
         around.map.confirm(pose, self._radius + STAND_OFF)
 
         # Someone who is about may be close behind.
-        allowed = -1 if around.people.about else BACKING_DISTANCE - self._backed
+        allowed = BACKING_DISTANCE / (4 if around.people.about else 1) - self._backed
         track = takewhile(lambda one: one.distance_to(pose) <= allowed, reversed(self._track))
         ahead = np.arange(0, clamp(proximity - STAND_OFF, CELL, self._robot.length), CELL)
         back, on = [pose, *track], [pose.advanced(Velocity(1, 0), metres) for metres in ahead]
         places = pose.to_body(np.array(back + on)[:, :2])
         gaps = distances_between(places, obstacles)
-        # With a cell to spare, since a place counts as reached from that far.
+        # Best with a cell to spare, since a place counts as reached from that far.
         lacking = self._radius + self._settings.safety_margin + 3 / 2 * CELL - gaps.min(axis=1)
-        cells_lacking = np.ceil(lacking / CELL).clip(0)
+        cells_lacking = np.ceil(lacking / CELL).clip(0, 2)
         sees = in_doubt & (gaps[:, culprit] > sight)
         best = int(np.lexsort((np.hypot(*places.T), ~sees, cells_lacking))[0])
         way = back[: best + 1] if best < len(back) else on[: best - len(back) + 1]
@@ -71,6 +77,7 @@ class Recovery:
             if self._track and self._way[0] is self._track[-1]:
                 self._backed += self._track.pop().distance_to((self._track or [pose])[-1])
             self._way.popleft()
+            self._still_since = math.inf
         if not self._way:
             return None
         forward, turn = pose.to_body(self._way[0][:2])[0], wrap(self._way[0].yaw - pose.yaw)
