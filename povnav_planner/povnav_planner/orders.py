@@ -1,7 +1,7 @@
 """What was asked by action or service. Bags hold neither, so the planner repeats it as JSON."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Self
 
 from povnav_planner.navigation.goals import Goal, Home, Resume, Route, Trail
@@ -40,7 +40,7 @@ class Order:
         kind = next(name for name, one in KINDS.items() if isinstance(self.wish, one))
         times = {"now": self.now, "stamp": self.stamp}
         return json.dumps(
-            {"format_version": FORMAT_VERSION, "kind": kind, **times, **asdict(self.wish)}
+            {"format_version": FORMAT_VERSION, "kind": kind, **times, **vars(self.wish)}
         )
 
     @classmethod
