@@ -128,17 +128,16 @@ class Inputs:
 
     def _calibrate(self, info: Any) -> None:
         supervised, self._calibration, self.mount = self.supervised, info, None
+        if self._settings.missing_mount and not supervised.body_frame:
+            supervised.supervisor.fault(CAMERA, "TF cannot place the camera without odometry")
+            return
         try:
-            self.mount = mount_in_use(self._settings, partial(self._mount_by_tf, info))
+            by_tf = partial(supervised.mount_of, info.header.frame_id)
+            self.mount = mount_in_use(self._settings, by_tf)
             supervised.on_camera(camera_of(info, self.mount, self.rectified))
         except ValueError as error:
             cause = f"camera_info refused: {error}" if self.mount else str(error)
             supervised.supervisor.fault(CAMERA, cause)
-
-    def _mount_by_tf(self, info: Any) -> dict[str, float]:
-        if not self.supervised.body_frame:
-            raise ValueError("no odometry has named the body's frame yet")
-        return self.supervised.mount_of(info.header.frame_id)
 
     def _on_static_transforms(self, message: Any) -> None:
         add_transforms(self.supervised.transforms, message, static=True)
