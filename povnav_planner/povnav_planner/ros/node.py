@@ -83,7 +83,8 @@ class PovnavNode(Node):
         return float(self._time.now().nanoseconds * 1e-9)
 
     def _receive(self, topic: str, message: object) -> None:
-        self._inputs.receive(topic, message, self._supervised.now)
+        # The time is read after the message, or a stall between them would date it in the future.
+        self._inputs.receive(topic, message, self._now())
 
     def _catch_up(self) -> None:
         self._supervised.tick(self._now())
