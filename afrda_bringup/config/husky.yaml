@@ -37,7 +37,7 @@
 
     localisation.imu_is_aligned: false  # true takes the IMU's axes for the body's, whatever TF says
     localisation.max_jump: 3.0          # metres that one correction may move the robot [0.1, 100]
-    localisation.gps_error: 3.0         # metres RMS that a fix is off, at least [0.02, 30]
+    localisation.gps_error: 3.0         # metres RMS that a fix is off, at least [0.02, 15]
     localisation.max_blind_distance: 60.0  # metres driven without a usable fix [1, 1000]
     # With a datum, latitudes and longitudes are placed through TF's map frame, not by bare fixes.
     # localisation.datum_latitude:      # degrees, of the map's origin [-90, 90]

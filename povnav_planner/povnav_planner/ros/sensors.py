@@ -25,6 +25,8 @@ def best_effort(depth: int) -> QoSProfile:
 class ImageSubscription:
     """Large images are often lost when best effort, so that is only the second choice."""
 
+    current: Subscription
+
     def __init__(
         self, node: Node, kind: type, topic: str, callback: Callable[[Any], None], depth: int = 1
     ) -> None:
@@ -35,7 +37,7 @@ class ImageSubscription:
             self.current.callback_group = group
 
         events = SubscriptionEventCallbacks(incompatible_qos=accept_best_effort)
-        self.current: Subscription = node.create_subscription(
+        self.current = node.create_subscription(
             kind, topic, callback, depth, event_callbacks=events
         )
 
