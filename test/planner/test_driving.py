@@ -272,5 +272,6 @@ def test_with_someone_about_the_robot_drives_nearly_straight_or_turns_on_the_spo
     assert len(bends) > 50 and np.percentile(bends, 95) < 0.31
 
 
-def test_the_brow_of_a_bank_that_runs_along_the_way_is_not_taken_for_slipping_wheels():
-    assert Simulation(make_mission("banks", 20007)).run().arrived
+@pytest.mark.parametrize(("suite", "seed"), [("banks", 20007), ("crests", 40017)])
+def test_a_skyline_that_keeps_its_distance_is_not_taken_for_slipping_wheels(suite, seed):
+    assert Simulation(make_mission(suite, seed)).run().arrived

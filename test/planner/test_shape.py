@@ -86,12 +86,14 @@ def test_what_the_mask_blocks_on_a_slope_is_at_its_true_range(kind, degrees):
     assert free_to(None, mask) != pytest.approx(2.45, abs=0.5)
 
 
-def test_water_that_gives_no_depth_blocks_all_the_same():
-    mask = RENDERER.render(
-        Obstacles([Obstacle(Kind.PUDDLE, 2.5, 0, 0.5)]).prisms, FLAT, ORIGIN, LEVEL
-    )
-    depth = cv2.resize(depth_of(), mask.shape[::-1]) * (mask > 0)
-    assert free_to(depth, mask) == pytest.approx(1.95, abs=0.1)
+@pytest.mark.parametrize("shore", [2, 3])
+@pytest.mark.parametrize("stretch", [0, 1.15, 3], ids=["no depth", "its bed", "a reflection"])
+def test_water_blocks_from_its_shore_whatever_depth_sees_in_it(shore, stretch):
+    pond = Obstacles([Obstacle(Kind.PUDDLE, shore + 0.5, 0, 0.5)])
+    mask = RENDERER.render(pond.prisms, FLAT, ORIGIN, LEVEL)
+    depth = cv2.resize(np.fmin(depth_of(), 30), mask.shape[::-1])
+    depth[mask == 0] *= stretch
+    assert free_to(depth, mask) == pytest.approx(shore - 0.05, abs=0.1)
 
 
 @settings(max_examples=25)

@@ -47,7 +47,7 @@ def _bounds(horizon: Horizon) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     beyond = range_error(far, height, 1.0) * (horizon.fall - PITCH_ERROR + slack)
     # Until its far side is seen, an obstacle is as deep as it is wide. A hedge has no width.
     hedge = np.minimum(horizon.widths(horizon.blocked), HEDGE_DEPTH)
-    depth = np.maximum(horizon.widths(horizon.stands_out), hedge) + np.minimum(beyond, HEDGE_DEPTH)
+    depth = np.maximum(horizon.widths(horizon.seen_whole), hedge) + np.minimum(beyond, HEDGE_DEPTH)
     return free_to, nearest, (far + depth) * horizon.blocked
 
 
@@ -170,7 +170,8 @@ class EvidenceMap:
         # unless the views that freed it missed the obstacle too, and so freed its inside.
         inside = self._pose.to_world(horizon.scan.points(horizon.far + SAME_THING / 2))
         was_missed = (self.odds[self.grid.cells(inside)] < 0) & ~horizon.person & ~horizon.too_close
-        elusive = horizon.speck | was_missed
+        # On uneven ground, it is the range that is wrong.
+        elusive = horizon.speck | was_missed & (horizon.fall <= PITCH_ERROR)
         foot = np.where(elusive, MAX_RANGE, horizon.far * (~horizon.too_close | newcomer))
         share *= (known >= 0) | (fan.ranges[cells] < fan.spread(foot, cells))
         # Whatever is that close is left to the guard, so that a guess cannot hem the robot in.

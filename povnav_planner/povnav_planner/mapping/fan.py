@@ -21,12 +21,14 @@ _CELL_RANGES = np.abs(_OFFSETS).astype(np.float32)
 _CELL_BEARINGS = np.rint(np.angle(_OFFSETS) / BEARING_STEP).astype(np.intp) % _BEARINGS
 
 
-def range_error(ranges: np.ndarray, camera_height: float, pitch_error: float) -> np.ndarray:
+def range_error(
+    ranges: np.ndarray, camera_height: float, pitch_error: np.ndarray | float
+) -> np.ndarray:
     return (ranges**2 + camera_height**2) * (pitch_error / camera_height)
 
 
 def weight(
-    ranges: np.ndarray, camera_height: float, pitch_error: float = PITCH_ERROR
+    ranges: np.ndarray, camera_height: float, pitch_error: np.ndarray | float = PITCH_ERROR
 ) -> np.ndarray:
     """Of a sighting, from 0 to 1."""
     return 1 / (1 + range_error(ranges, camera_height, pitch_error / HALVING_ERROR) ** 2)

@@ -50,7 +50,7 @@ class People:
             if now & self._intruded and now != self._intruded:
                 self._walked_at = stamp
             self._intruded = now
-            rays = (intruders | horizon.stands_out & ~horizon.speck) & self.about
+            rays = (intruders | horizon.seen_whole & ~horizon.speck) & self.about
         if len(self.points):
             # Someone out of view may be waiting for the robot to pass, however long that takes.
             theirs, ranges, shown = horizon.locate(pose.to_body(self.points))

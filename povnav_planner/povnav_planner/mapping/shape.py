@@ -119,7 +119,8 @@ def with_depth(
     """A ray whose end has no depth keeps the range that flat ground gives it."""
     lines, own = profiles.sightlines, np.arange(len(horizon.far)) // RAYS_PER_PROFILE
     end = lines.towards(horizon.far + RANGE_STEP)
-    last_ground = profiles.ranges[own, np.maximum(lines.towards(horizon.far) - 1, 0)]
+    last = np.maximum(lines.towards(horizon.far) - 1, 0)
+    last_ground = profiles.ranges[own, last]
     measured = (last_ground > 0) & ~horizon.too_close
     # Rising ground goes on above where the flat scan ends.
     ends = (lines.sample(navigability, 255) != 255) | ~(profiles.ranges < MAX_RANGE)
@@ -130,6 +131,9 @@ def with_depth(
     last_ground = np.fmax(last_ground, np.where(goes_on, profiles.ranges[own, later - 1], 0))
     end = np.where(horizon.blocked, end, later)
     beyond = np.where(end < ends.shape[1] - 1, profiles.ranges[own, end] - RANGE_STEP, np.nan)
+    # Depth sees through water, to its bed or a reflection. Its surface is level with its shore.
+    shore = last_ground * lines.slopes[last] / np.minimum(lines.slopes[end], -1e-3) - RANGE_STEP
+    beyond = np.where(horizon.blocked, np.minimum(beyond, shore), beyond)
     masked = np.where(measured & (beyond > 0), beyond < MAX_RANGE - SAME_THING, horizon.blocked)
     true_far = np.where(masked & (beyond > 0), beyond, last_ground)
     far = np.where(measured, np.minimum(true_far, MAX_RANGE - RANGE_STEP), horizon.far)

@@ -15,7 +15,7 @@ from povnav_planner.mapping.observation import BEARING_STEP, RANGE_STEP, RANGES,
 
 SAME_THING = 0.3  # metres between the ranges of neighbouring rays
 SPECK = 0.2  # metres wide and high
-_ACROSS_A_BUSH = np.ones((1, round(math.radians(60) / BEARING_STEP) + 1), np.uint8)
+WIDEST_TRUNK, WIDEST_BUSH = math.radians(40), math.radians(60)
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,20 @@ class Horizon:
     @cached_property
     def stands_out(self) -> np.ndarray:
         """Rays that end on something well in front of its surroundings: no sky, and no verge."""
+        return self._in_front(WIDEST_TRUNK)
+
+    @cached_property
+    def seen_whole(self) -> np.ndarray:
+        """The same for things so wide that a crest's skyline may pass for one."""
+        return self._in_front(WIDEST_BUSH)
+
+    def _in_front(self, widest: float) -> np.ndarray:
+        rim = round(widest / BEARING_STEP) + 1
         # Nothing is known to lie behind what reaches the image's side.
-        rim = _ACROSS_A_BUSH.size
         ranges = np.zeros((1, len(self.far) + 2 * rim), np.float32)
         ranges[0, rim:-rim] = self.far * ~self.too_close
-        behind = cv2.morphologyEx(ranges, cv2.MORPH_CLOSE, _ACROSS_A_BUSH)[0, rim:-rim]
-        return self.blocked & (self.far < behind - SAME_THING)
+        behind = cv2.morphologyEx(ranges, cv2.MORPH_CLOSE, np.ones((1, rim), np.uint8))
+        return self.blocked & (self.far < behind[0, rim:-rim] - SAME_THING)
 
     def widths(self, chosen: np.ndarray) -> np.ndarray:
         """For each chosen ray, the width of the unbroken stretch of such rays that it is in."""
