@@ -12,7 +12,7 @@ from afrda_segmentation.recordings.cameras import may_be_depth
 from afrda_segmentation.ros.matching import MatchedSubscription, type_name
 from povnav_planner.camera import Camera
 from povnav_planner.depth import DepthFrames
-from povnav_planner.inputs import seconds
+from povnav_planner.message_fields import seconds
 from povnav_planner.navigation.frames import Transforms
 
 KEPT_FRAMES = 5

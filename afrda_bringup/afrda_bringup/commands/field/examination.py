@@ -15,8 +15,9 @@ from afrda_segmentation.recordings.bag_topics import calibrations_of
 from afrda_segmentation.ros.matching import MatchedSubscription, type_name
 from povnav_planner.calibration import camera_of, is_rectified
 from povnav_planner.camera import Camera
-from povnav_planner.inputs import STOPS, add_transforms, seconds
+from povnav_planner.inputs import STOPS, add_transforms
 from povnav_planner.layers import LAYERS
+from povnav_planner.message_fields import seconds
 from povnav_planner.mounting import mount_in_use
 from povnav_planner.navigation.frames import Transforms, camera_mount
 from povnav_planner.node_settings import NodeSettings

@@ -11,7 +11,7 @@ from afrda_segmentation.recordings.cameras import IMAGE_TYPES, may_be_depth
 from afrda_segmentation.recordings.messages import deserialised, type_of
 from povnav_planner.calibration import camera_of
 from povnav_planner.depth import NO_MOUNT, DepthFrames
-from povnav_planner.inputs import seconds
+from povnav_planner.message_fields import seconds
 from povnav_planner.steps import STEPS_TOPIC
 
 NO_DEPTH = "none"

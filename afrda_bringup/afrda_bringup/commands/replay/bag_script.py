@@ -20,7 +20,8 @@ from afrda_segmentation.recordings.bag_transforms import BagTransforms
 from afrda_segmentation.recordings.camera_clock import CameraClock
 from afrda_segmentation.recordings.messages import deserialised
 from povnav_planner.calibration import is_calibrated, is_rectified
-from povnav_planner.inputs import STAMPED, seconds, stamp_of
+from povnav_planner.inputs import STAMPED, stamp_of
+from povnav_planner.message_fields import seconds
 from povnav_planner.node_settings import CHANGEABLE
 from povnav_planner.steps import SETTINGS_TOPIC, STEPS_TOPIC, Step
 

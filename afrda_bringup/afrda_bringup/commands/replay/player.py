@@ -16,8 +16,9 @@ from afrda_segmentation.model_folder import SETTINGS_TOPIC as SEGMENTATION_SETTI
 from povnav_planner import Camera, Plan, Pose, State
 from povnav_planner.camera import is_upside_down
 from povnav_planner.geometry import LEVEL, STOP, Velocity, clamp
-from povnav_planner.inputs import Inputs, seconds, stamp_of
+from povnav_planner.inputs import Inputs, stamp_of
 from povnav_planner.layers import LAYERS
+from povnav_planner.message_fields import seconds
 from povnav_planner.node_settings import CHANGEABLE, SPEED_LIMIT, NodeSettings
 from povnav_planner.steps import REQUESTS_TOPIC, SETTINGS_TOPIC, STEPS_TOPIC
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from afrda_bringup.commands.replay.journal import Status
 from povnav_planner import State
-from povnav_planner.inputs import seconds
+from povnav_planner.message_fields import seconds
 
 MOST_WAITING = 50
 MOMENT = 0.5  # seconds
