@@ -217,6 +217,7 @@ def test_a_route_file_is_paused_resumed_saved_and_driven_home(husky):
     husky.run_until(lambda: husky.send("teleop", TwistStamped()) or husky.is_at_rest())
     status, said = husky.finish(goal)
     assert status == 1 and "a person is driving" in said and "--resume" in said
+    assert "Until GPS has given its heading" in said
     husky.assert_stays_stopped()
     husky.run(REPEAT_WINDOW)
 

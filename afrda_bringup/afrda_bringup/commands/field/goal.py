@@ -50,7 +50,8 @@ def _request(goal: Goal, body_frame: str) -> tuple[Any, str]:
 class _Errand:
     def __init__(self, robot: Robot, goal: Goal) -> None:
         self._robot, self._goal = robot, goal
-        kind = FollowGPSWaypoints if getattr(goal, "frame", "") == EARTH else NavigateToPose
+        self._is_on_earth = isinstance(goal, Route) and goal.frame == EARTH
+        kind = FollowGPSWaypoints if self._is_on_earth else NavigateToPose
         name = next(name for name, one in ACTIONS.items() if one is kind)
         self._client = ActionClient(robot.node, kind, robot.topic(name))
         self._stop = robot.node.create_client(Trigger, robot.topic("cancel"))
@@ -86,6 +87,8 @@ class _Errand:
         request, words = _request(self._goal, self._status["body_frame"])
         how = "as a dry run" if robot.parameters["dry_run"] else "now"
         print(f"Sending {robot.namespace} {words}, {how}.", flush=True)
+        if self._is_on_earth and robot.parameters.get("localisation.datum_latitude") is None:
+            print("Until GPS has given its heading, it drives straight ahead.", flush=True)
         self._sent = self._client.send_goal_async(request, self._on_feedback)
 
     def follow(self, interrupted: threading.Event) -> bool | None:
