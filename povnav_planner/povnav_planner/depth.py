@@ -20,6 +20,7 @@ OVERSAMPLING = 1.1  # so that moved points leave no cracks between them
 BEYOND_VIEW = 0.15  # of its size: how far parallax and a turn may bring points into the view
 MAX_OFFSET = 0.25  # seconds between a mask and its depth
 UNMOVED = 0.005  # metres, and radians
+FROZEN = 0.5  # metres or radians, over which a live camera's depth changes
 KEPT_FRAMES = 16
 ASPECT_TOLERANCE = 0.02
 SAMPLES = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
@@ -75,6 +76,7 @@ class DepthFrames:
 
     def __init__(self) -> None:
         self._messages: deque[Any] = deque(maxlen=KEPT_FRAMES)
+        self._repeated: tuple[np.ndarray, Pose] | None = None  # with the pose at which it was new
         self.calibration: Any = None
 
     def add(self, message: Any) -> None:
@@ -98,12 +100,23 @@ class DepthFrames:
         before, after = pose_at(seconds(message.header)), pose_at(stamp)
         moved = compose(inverse(after), before) if before and after else ORIGIN
         try:
+            if before:
+                self._require_live(message, before)
             lens, offset = self._lens(message, camera, colour_info, transforms, now)
             if lens is camera and max(map(abs, moved)) < UNMOVED:
                 return _of_view(metres_of(message, ALIGNED_WIDTH), camera)
             return _registered(message, lens, offset, moved, camera)
         except ValueError as error:
             raise ValueError(f"depth refused: {error}") from error
+
+    def _require_live(self, message: Any, pose: Pose) -> None:
+        """A frame that measures nothing, as in the sun, may well repeat."""
+        data = np.frombuffer(message.data, np.uint8)
+        if not (self._repeated and np.array_equal(data, self._repeated[0])):
+            self._repeated = data, pose
+        moved = compose(inverse(self._repeated[1]), pose)
+        if max(map(abs, moved)) > FROZEN and np.ptp(metres_of(message, ALIGNED_WIDTH)):
+            raise ValueError("it repeats one frame while the robot moves")
 
     def _lens(
         self, message: Any, camera: Camera, colour_info: Any, transforms: Transforms, now: float

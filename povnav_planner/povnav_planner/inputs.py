@@ -15,7 +15,7 @@ from povnav_planner.geometry import Velocity
 from povnav_planner.message_fields import points_of, quaternion_of
 from povnav_planner.message_fields import seconds as seconds
 from povnav_planner.mounting import mount_in_use
-from povnav_planner.navigation.frames import Transforms
+from povnav_planner.navigation.frames import TransformError, Transforms
 from povnav_planner.node_settings import FENCE, SPEED_LIMIT, NodeSettings, corners_of
 from povnav_planner.odometry import attitude
 from povnav_planner.orders import Cancel, Order, SetHome
@@ -161,7 +161,11 @@ class Inputs:
     def _on_imu(self, imu: Any) -> None:
         if imu.orientation_covariance[0] == -1:
             raise ValueError("it has no orientation: use a filtered IMU topic")
-        tilt = self.supervised.tilt_of(imu.header.frame_id, quaternion_of(imu.orientation))
+        try:
+            tilt = self.supervised.tilt_of(imu.header.frame_id, quaternion_of(imu.orientation))
+        except TransformError as error:
+            advice = "mend TF, or set localisation.imu_is_aligned if it has the robot's axes"
+            raise ValueError(f"{error}; {advice}") from error
         self.supervised.on_imu(seconds(imu.header), tilt)
 
     def _on_fix(self, fix: Any) -> None:

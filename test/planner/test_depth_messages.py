@@ -15,6 +15,7 @@ from scipy.spatial.transform import Rotation
 from afrda_simulation.gazebo.husky import CAMERA
 from povnav_planner import Pose
 from povnav_planner.depth import DepthFrames, metres_of
+from povnav_planner.inputs import Inputs
 from povnav_planner.mounting import mount_in_use
 from povnav_planner.navigation.frames import Transforms
 from povnav_planner.node_settings import NodeSettings
@@ -129,6 +130,21 @@ def test_older_depth_is_moved_to_the_masks_instant():
     assert_shows(aligned(raw(ground_depth(earlier, 2), time=9.875), pose_at=poses.get), 2)
 
 
+def test_a_frame_that_repeats_while_the_robot_moves_is_refused_unless_it_is_blank():
+    frames, ground = DepthFrames(), ground_depth(CAMERA.resized(64, 48))
+
+    def see(depth, time, metres):
+        frames.add(raw(depth, time=time))
+        view = CAMERA, calibration(CAMERA), Transforms()
+        return frames.aligned(time, *view, time, lambda _: Pose(metres, 0, 0))
+
+    assert see(ground, 1, 0).any() and see(ground, 2, 0.4).any()
+    with pytest.raises(ValueError, match="repeats one frame"):
+        see(ground, 3, 0.6)
+    assert see(ground + np.float32(0.001), 4, 0.6).any()
+    assert not (see(np.zeros_like(ground), 5, 1) + see(np.zeros_like(ground), 6, 2)).any()
+
+
 def test_depth_that_cannot_be_placed_says_why():
     depth = ground_depth(CAMERA)
     for complaint, messages, options in (
@@ -156,3 +172,15 @@ def test_parameters_lie_over_tf_and_a_measured_mount_ignores_it():
         mount({"roll": -3.1416})
     with pytest.raises(ValueError, match=r"mend TF: parameter camera\.z must be"):
         mount({"z": 0.0})
+
+
+def test_an_imu_that_tf_lacks_is_refused_with_the_remedy():
+    inputs, level = Inputs(NodeSettings()), Message(x=0, y=0, z=0, w=1)
+    inputs.supervised.transforms.add("odom", "base_link", (0, 0, 0), (0, 0, 0, 1))
+    place = Message(pose=Message(position=Message(x=0, y=0), orientation=level))
+    rest = Message(twist=Message(linear=Message(x=0), angular=Message(z=0)))
+    odometry = Message(header=header("odom"), child_frame_id="base_link", pose=place, twist=rest)
+    inputs.receive("odom", odometry, 10)
+    imu = Message(header=header("imu"), orientation=level, orientation_covariance=[0])
+    inputs.receive("imu", imu, 10)
+    assert "set localisation.imu_is_aligned" in inputs.supervised.supervisor.problem(10)

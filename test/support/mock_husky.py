@@ -195,6 +195,7 @@ class MockHusky(Rig):
         matrix = [lens.fx, 0.0, lens.cx, 0.0, lens.fy, lens.cy, 0.0, 0.0, 1.0]
         self.send("depth_info", CameraInfo(header=header, k=matrix, **size))
         metres = np.nan_to_num(ground_depth(lens, self.wall), posinf=0)
+        metres[-1] += self._noise.uniform(0, 0.002, lens.width)
         image = Image(header=header, encoding="16UC1", step=2 * lens.width, **size)
         image.data = array.array("B", np.rint(1000 * metres).astype("<u2").tobytes())
         self.send("depth", image)

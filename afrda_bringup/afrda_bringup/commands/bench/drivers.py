@@ -113,6 +113,7 @@ class Drivers:
         self._images.publish(image)
         if self._depth:
             self._depth.header = image.header
+            self._depth.data[0] = (self._depth.data[0] + 1) % 256  # a repeat would be refused
             self._depths.publish(self._depth)
         self.sent.append(seconds(image.header))
 
