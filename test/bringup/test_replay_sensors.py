@@ -5,42 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.spatial.transform import Rotation
 
 from afrda_bringup.commands.replay.command import replay
 from afrda_segmentation import InputError
-from support.drives import write_bag
+from support.drives import link, mounted, write_bag
 from support.mock_husky import LENS
 from support.pages import Page
 
-BASE_HEIGHT, DEPTH = 0.1323, "/camera/depth/image_rect_raw"
+DEPTH = "/camera/depth/image_rect_raw"
 
 
 def commands(out):
     with (out / "commands.csv").open() as stream:
         return np.array([(row["linear"], row["angular"]) for row in csv.DictReader(stream)], float)
-
-
-def link(make, parent, child, position=(0, 0, 0), axes=None):
-    one = make("geometry_msgs/msg/TransformStamped", child_frame_id=child)
-    one.header.frame_id, shift, turn = parent, one.transform.translation, one.transform.rotation
-    shift.x, shift.y, shift.z = position
-    turn.x, turn.y, turn.z, turn.w = Rotation.from_matrix(
-        np.eye(3) if axes is None else axes
-    ).as_quat()
-    return "/tf_static", make("tf2_msgs/msg/TFMessage", transforms=[one]), None
-
-
-def mounted(camera):
-    """As on a robot, two publishers give the chain, and the driver's comes late."""
-
-    def extras(make, index):
-        if index == 0:
-            yield link(make, "base_link", "camera", camera.position - (0, 0, BASE_HEIGHT))
-        if index == 5:
-            yield link(make, "camera", "optical", axes=camera.optical_axes.T)
-
-    return extras
 
 
 def with_depth(frame, joined=True):

@@ -5,11 +5,12 @@ import json
 import cv2
 import numpy as np
 from rosbags import rosbag1, rosbag2
+from scipy.spatial.transform import Rotation
 
 from povnav_planner import Pose
 from povnav_planner.node_settings import NodeSettings
 from support.bags import ROS1, ROS2
-from support.mock_husky import LENS, ground_view
+from support.mock_husky import BASE_HEIGHT, LENS, ground_view
 
 SPEED, START = 0.3, 1_700_000_000
 MOUNT = {"camera.x": 0.4, "camera.z": 0.7, "camera.pitch": LENS.pitch}
@@ -17,6 +18,28 @@ MOUNT = {"camera.x": 0.4, "camera.z": 0.7, "camera.pitch": LENS.pitch}
 
 def frames(count):
     return (ground_view(Pose(SPEED * index / 10, 0, 0)) for index in range(count))
+
+
+def link(make, parent, child, position=(0, 0, 0), axes=None):
+    one = make("geometry_msgs/msg/TransformStamped", child_frame_id=child)
+    one.header.frame_id, shift, turn = parent, one.transform.translation, one.transform.rotation
+    shift.x, shift.y, shift.z = position
+    turn.x, turn.y, turn.z, turn.w = Rotation.from_matrix(
+        np.eye(3) if axes is None else axes
+    ).as_quat()
+    return "/tf_static", make("tf2_msgs/msg/TFMessage", transforms=[one]), None
+
+
+def mounted(camera):
+    """As on a robot, two publishers give the chain, and the driver's comes late."""
+
+    def extras(make, index):
+        if index == 0:
+            yield link(make, "base_link", "camera", camera.position - (0, 0, BASE_HEIGHT))
+        if index == 5:
+            yield link(make, "camera", "optical", axes=camera.optical_axes.T)
+
+    return extras
 
 
 def write_bag(

@@ -14,7 +14,7 @@ from afrda_training.recipe import Target
 from afrda_training.taxonomy import FOREST
 from povnav_planner import Pose
 from povnav_planner.geometry import Velocity
-from support.drives import MOUNT, frames, write_bag
+from support.drives import MOUNT, frames, mounted, write_bag
 from support.mock_husky import LENS
 
 RATE = 20
@@ -100,6 +100,15 @@ def test_a_strangers_bag_needs_the_mount(tmp_path):
     assert "skipped: the camera's mount is unknown" in stored(tmp_path / "a", bag).summary
     (params := tmp_path / "mount.yaml").write_text(f"povnav: {{ros__parameters: {MOUNT}}}")
     assert stored(tmp_path / "b", bag, params=params).tracked
+
+
+def test_a_mount_from_tf_gives_the_same_track_as_one_from_parameters(tmp_path):
+    by_tf, given = (
+        stored(tmp_path / name, write_bag(tmp_path / f"{name}-bag", 50, **how))
+        for name, how in (("tf", {"extras": mounted(LENS)}), ("given", {"settings": MOUNT}))
+    )
+    one, other = (drive.read(drive.tracked[0])[1] for drive in (by_tf, given))
+    assert (one & other).sum() > 0.98 * (one | other).sum()
 
 
 def test_without_odometry_it_says_that_the_track_was_skipped(tmp_path):

@@ -15,6 +15,7 @@ from afrda_segmentation.parameter_file import read_parameters, without_clock
 from afrda_segmentation.recordings.bag_files import Bag, BagMessage
 from afrda_segmentation.recordings.bag_frames import Frame, Listener
 from afrda_segmentation.recordings.bag_topics import choose_topics
+from afrda_segmentation.recordings.bag_transforms import BagTransforms
 from afrda_segmentation.recordings.camera_clock import CameraClock
 from afrda_segmentation.recordings.messages import deserialised
 from afrda_training.datasets.target import target_frames
@@ -23,7 +24,8 @@ from afrda_training.recipe import Target
 from povnav_planner import Camera, Pose
 from povnav_planner.calibration import camera_of, is_rectified
 from povnav_planner.camera import is_upside_down
-from povnav_planner.inputs import attitude_of, seconds
+from povnav_planner.inputs import attitude_of
+from povnav_planner.message_fields import seconds
 from povnav_planner.node_settings import NodeSettings
 from povnav_planner.steps import SETTINGS_TOPIC
 
@@ -80,6 +82,15 @@ class Drive(Listener):
         if SETTINGS_TOPIC in opening:
             recorded = json.loads(deserialised(opening[SETTINGS_TOPIC]).data)["parameters"]
             self._options = _options(recorded | self._given)
+        if self._options.missing_mount:
+            with suppress(ValueError):
+                by_tf = BagTransforms(bag, self._topics).mount(
+                    self._options.localisation.base_height
+                )
+                given = {
+                    key: one for key, one in self._options.parameters.items() if one is not None
+                }
+                self._options = _options(by_tf | given)
         self.without_track = self._calibrate(opening)
 
     def on_message(self, message: BagMessage) -> None:
