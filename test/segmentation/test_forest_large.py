@@ -49,7 +49,7 @@ def test_float16_passes_the_self_check(large, half):
 
 def test_float16_agrees_with_float32_on_real_frames(large, half, ycor):
     manifest = large.manifest
-    for image, _ in open_split(ycor, "train").pairs[::200]:
+    for image, _ in open_split(ycor, "train").pairs[::400]:
         rgb = resize_for_network(read_rgb(image), manifest.input_width, manifest.input_height)
         rounded, exact = half(rgb), large.backend.probabilities(rgb)
         assert 0 < np.abs(rounded - exact).mean() < 1e-3

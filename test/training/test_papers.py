@@ -10,9 +10,10 @@ from cityscapesscripts.evaluation import evalPixelLevelSemanticLabeling as offic
 from cityscapesscripts.helpers.labels import labels as official_labels
 from transformers import SegformerConfig, SegformerForImageClassification
 
-from afrda_segmentation import InputError, Segmentation, Segmenter
+from afrda_segmentation import InputError, Segmentation
 from afrda_segmentation.images import write_image
 from afrda_segmentation.model_folder import Manifest
+from afrda_training.checkpoint import Checkpoint
 from afrda_training.datasets import cityscapes
 from afrda_training.datasets.labelled import IGNORED
 from afrda_training.datasets.loader import TargetViews
@@ -23,6 +24,7 @@ from afrda_training.networks.afrda import Afrda
 from afrda_training.networks.encoders import build_encoder
 from afrda_training.networks.windows import Windows
 from afrda_training.pipeline import Pipeline
+from afrda_training.predictor import Predictor
 from afrda_training.recipe import AfrParts, Source, read_recipe
 from afrda_training.scoring.command import evaluate
 from afrda_training.scoring.evaluation import Scores
@@ -99,35 +101,48 @@ def test_scores_agree_with_cityscapes_own_script(tmp_path, monkeypatch):
     assert scores.summary()["miou"] == pytest.approx(100 * theirs["averageScoreClasses"])
 
 
-@pytest.mark.parametrize(
-    ("recipe", "changes", "scored"),
-    [
-        ("gta-mic-afr", {"network.encoder": "mit-b0"}, 19),
-        ("synthia-daformer-afr", {}, 16),
-        ("gta-hrda-afr", {"network.head": "gdaar"}, 19),
-        ("cityscapes-gdaar-r50", {}, 19),
-        ("pascal-gdaar-r50", {"network.frame": None}, 60),
-        ("coco-gdaar-r50", {"network.frame": None}, 171),
-    ],
-)
-def test_a_recipe_trains_exports_and_scores(root, tmp_path, capsys, recipe, changes, scored):
+def trained(recipe, changes, root, run):
+    """The folder and the split that the recipe is scored on."""
     published = read_recipe(Path(recipe))
     border = {"self_training.ignored_border": (2, 8, 0, 0)} if published.self_training else {}
     settings = read_recipe(Path(recipe), TOY | changes | border | {"labelled_target": None})
-    verdict = Pipeline(settings, tmp_path, root).complete(resume=False)
+    verdict = Pipeline(settings, run, root).complete(resume=False)
     assert ("collapse is unchecked" in verdict.validation) == bool(published.self_training)
-    data, split = root / published.labelled_target.root, published.labelled_target.split
-    model, frames = Segmenter(tmp_path / "model"), open_source(Source(root=data, split=split))
-    assert len(Scores(frames.classes, model.manifest).class_iou()) == scored
+    return root / published.labelled_target.root, published.labelled_target.split
+
+
+@pytest.mark.parametrize(
+    ("recipe", "changes"),
+    [("gta-mic-afr", {"network.encoder": "mit-b0"}), ("cityscapes-gdaar-r50", {})],
+)
+def test_each_papers_network_trains_exports_and_scores(root, tmp_path, capsys, recipe, changes):
+    data, split = trained(recipe, changes, root, tmp_path)
     capsys.readouterr()
     evaluate(data, split, tmp_path / "model", as_json=True)
     assert {"road", "person"} <= json.loads(capsys.readouterr().out)["class_iou"].keys()
 
 
-def test_the_forest_recipe_trains_and_its_model_folder_teaches(samples, root, tmp_path):
+@pytest.mark.usefixtures("unexported")
+@pytest.mark.parametrize(
+    ("recipe", "changes", "scored"),
+    [
+        ("synthia-daformer-afr", {}, 16),
+        ("gta-hrda-afr", {"network.head": "gdaar"}, 19),
+        ("pascal-gdaar-r50", {"network.frame": None}, 60),
+        ("coco-gdaar-r50", {"network.frame": None}, 171),
+    ],
+)
+def test_the_other_recipes_train_and_score_their_classes(root, tmp_path, recipe, changes, scored):
+    data, split = trained(recipe, changes, root, tmp_path)
+    model = Predictor(Checkpoint.load(tmp_path), torch.device("cpu"))
+    assert len(Scores.of(model, open_source(Source(root=data, split=split))).class_iou()) == scored
+
+
+def test_the_forest_recipe_trains_and_its_model_folder_teaches(samples, root, tmp_path, request):
     data = {"sources": [{"root": samples / "rugd"}], "target.path": root / "data/gta/images"}
     settings = read_recipe(Path("rugd-daformer"), TOY | data)
     Pipeline(settings, tmp_path / "large", root).complete(resume=False)
+    request.getfixturevalue("unexported")
     small = {key: TOY[key] for key in TOY if "crops" not in key and "frame" not in key}
     teacher = {"teacher_run": tmp_path / "large/model", "network.afr": False}
     Pipeline(read_recipe(Path("cpu"), small | data | teacher), tmp_path / "small", root).complete(

@@ -64,22 +64,32 @@ def tensors(checkpoint):
     return weights.read_tensors(checkpoint)
 
 
+@torch.no_grad()
+def logits_of(tensors, image, afr):
+    network = weights.build_network(tensors, 336, afr=afr)
+    return network.logits(torch.from_numpy(image)[None])[0].numpy()[SAMPLED]
+
+
 @pytest.mark.parametrize("case", ["small_afr_on", "small_afr_off", "wide_afr_on_per_window"])
 def test_the_imported_network_matches_the_authors(parity, tensors, case):
     image = parity["image"][:, :256] if case.startswith("small") else parity["image"][:168]
-    network = weights.build_network(tensors, 336, afr="_on" in case)
-    with torch.no_grad():
-        logits = network.logits(torch.from_numpy(image)[None])[0].numpy()
-    np.testing.assert_allclose(logits[SAMPLED], parity[case], rtol=0, atol=1e-4)
+    np.testing.assert_allclose(
+        logits_of(tensors, image, "_on" in case), parity[case], rtol=0, atol=1e-4
+    )
 
 
-def test_its_export_matches_too_and_is_refused_if_too_slow(
-    parity, checkpoint, tmp_path, monkeypatch
-):
-    import_checkpoint(checkpoint, tmp_path / "model", width=504, height=168)
+def test_its_export_matches_too_and_is_refused_if_too_slow(parity, tmp_path, monkeypatch):
+    """MiT-B0 has the layers of MiT-B5, but 8 blocks to export and not 52."""
+    state = {
+        name: torch.tensor(synthetic(name, one.shape), dtype=torch.float32)
+        for name, one in mit_b0(24).items()
+    }
+    torch.save({"state_dict": state}, tmp_path / "b0.pth")
+    import_checkpoint(tmp_path / "b0.pth", tmp_path / "model", width=504, height=168)
     model = Segmenter(tmp_path / "model", "onnxruntime")
-    exported = np.log(model.backend.probabilities(parity["image"][:168])[SAMPLED])
-    expected = log_softmax(parity["wide_afr_on_per_window"], axis=0)
+    image = parity["image"][:168]
+    exported = np.log(model.backend.probabilities(image)[SAMPLED])
+    expected = log_softmax(logits_of(state, image, afr=True), axis=0)
     np.testing.assert_allclose(exported, expected, rtol=0, atol=1e-3)
     assert "dirt" in model.manifest.navigable and "water" not in model.manifest.navigable
     card = (tmp_path / "model/README.md").read_text()
@@ -106,8 +116,12 @@ def test_a_tensor_out_of_place_is_named(small, name, tensor, complaint):
 
 @pytest.fixture(scope="module")
 def small():
-    """A MiT-B0 network of five classes, in the authors' names."""
-    state = PublishedAfrda("mit-b0", 5, 336, afr=True).state_dict()
+    return mit_b0(5)
+
+
+def mit_b0(class_count):
+    """A network's tensors, in the authors' names."""
+    state = PublishedAfrda("mit-b0", class_count, 336, afr=True).state_dict()
     named = {
         weights._their_name(name): one for name, one in state.items() if one.is_floating_point()
     }
