@@ -150,6 +150,7 @@ class Pasting(Settings):
     puddle_label: str | None = None
     cutouts: list[Path] = Field(default_factory=list)
     textures: list[Path] = Field(default_factory=list)
+    smallest: float = Field(default=0.045, gt=0, le=0.5)
     own_textures: bool = False
 
 

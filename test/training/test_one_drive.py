@@ -16,7 +16,8 @@ from afrda_training.checkpoint import Checkpoint
 from afrda_training.commands import train
 from afrda_training.drive.driven_ground import without_hazards
 from afrda_training.export import WEIGHTS_FILE
-from afrda_training.networks.adapter import Adapter
+from afrda_training.networks.adapter import Adapter, NewGround
+from afrda_training.networks.litter import litter
 from afrda_training.taxonomy import FOREST
 from support.drives import MOUNT, frames, write_bag
 
@@ -35,11 +36,38 @@ def test_an_adapter_opens_only_what_looks_like_its_new_ground(seed, sharpness):
     on_it, off_it = (adapter.corrected(earlier, adapted, one, FOREST) for one in (alike, alike + 4))
     for result in (unfitted, off_it):
         assert (ground(result) <= ground(earlier) + 1e-6).all()
-    plain = (ground(earlier) < 0.1) & (ground(adapted) > 0.9)
+    wet = earlier[:, np.isin(FOREST.names, ["water", "puddle"])].sum(dim=1)
+    assert (ground(on_it) <= ground(earlier) + 1e-6)[wet > 0.34].all()
+    plain = (ground(earlier) < 0.1) & (ground(adapted) > 0.9) & (wet < 1e-6)
     torch.testing.assert_close(ground(on_it)[plain], ground(adapted)[plain])
     slight = (ground(earlier).logit(1e-6) - ground(adapted).logit(1e-6)).abs() < 2
     torch.testing.assert_close(ground(on_it)[slight], ground(earlier)[slight])
     torch.testing.assert_close(on_it.sum(dim=1), torch.ones(1, 9, 9))
+
+
+def test_a_speck_amid_new_ground_resembles_it_and_a_larger_thing_does_not():
+    new_ground, features = NewGround(4), torch.zeros(1, 4, 20, 20)
+    new_ground.fit(torch.randn(500, 4, generator=torch.manual_seed(0)))
+    features[..., 3:5, 3:5] = features[..., 10:14, 10:18] = 9
+    resemblance = new_ground(features)[0, 0]
+    assert resemblance[3:5, 3:5].min() == 1 and not resemblance[10:14, 12:16].any()
+
+
+@pytest.mark.parametrize(
+    ("thing", "new", "adapted", "erased"),
+    [
+        pytest.param(np.s_[90:98, 90:98], 1, 0, True, id="leaf"),
+        pytest.param(np.s_[100:124, 90:106], 1, 0.4, True, id="tuft"),
+        pytest.param(np.s_[100:124, 90:106], 1, 0, False, id="rock"),
+        pytest.param(np.s_[90:98, 90:98], 0, 0.4, False, id="on old ground"),
+        pytest.param(np.s_[20:28, 90:98], 1, 0.4, False, id="far"),
+        pytest.param(np.s_[70:120, 90:92], 1, 0.4, False, id="stake"),
+    ],
+)
+def test_only_a_near_speck_on_new_ground_is_litter(thing, new, adapted, erased):
+    ground = torch.ones(1, 1, 128, 192)
+    ground[0, 0][thing] = 0
+    assert (litter(ground, new * ground, ground.clamp(min=adapted))[0, 0][thing] == erased).all()
 
 
 def test_a_walker_is_cut_out_of_the_track_and_a_leaf_is_not():

@@ -19,7 +19,7 @@ from afrda_training.recipe import Pasting
 from afrda_training.taxonomy import GROUND, NOT, Taxonomy
 
 MOST_THINGS, MOST_SHADOWS = 3, 2
-SIZES, PUDDLE_SIZES = (0.045, 0.6), (0.06, 0.6)  # of the frame's height, for a thing at its foot
+LARGEST, PUDDLE_SIZES = 0.6, (0.06, 0.6)  # of the frame's height, for a thing at its foot
 CUTOUT_SHARE, PUDDLE_SHARE, LYING_SHARE = 0.6, 0.25, 0.4
 LONGEST_SIDE = 384  # to which stored pictures shrink
 MARGIN, LEAST_BACKDROP = 2, 16  # pixels
@@ -51,7 +51,7 @@ def _backdrop(rgb: np.ndarray, ground: np.ndarray) -> list[np.ndarray]:
 class Paster:
     def __init__(self, settings: Pasting, taxonomy: Taxonomy, data_root: Path = Path()) -> None:
         classes, self._share = taxonomy.classes, settings.share
-        self._own_textures = settings.own_textures
+        self._own_textures, self._smallest = settings.own_textures, settings.smallest
         self._thing = classes.blocking_id(settings.label)
         self._puddle = classes.blocking_id(settings.puddle_label) if settings.puddle_label else None
         self._margin = taxonomy.label([NOT + GROUND])
@@ -92,14 +92,14 @@ class Paster:
                     pieces.shadow(scale * pieces.log_uniform(rng, *PUDDLE_SIZES), rng),
                 )
             elif self._puddle is not None and rng.random() < PUDDLE_SHARE:
-                size = scale * pieces.log_uniform(rng, *PUDDLE_SIZES)
+                size = scale * max(pieces.log_uniform(rng, *PUDDLE_SIZES), self._smallest)
                 label, piece = (
                     self._puddle,
                     puddle_at(rgb, spots[0] // width, column, row, size, rng),
                 )
                 row += len(piece) // 2
             else:
-                size = scale * pieces.log_uniform(rng, *SIZES)
+                size = scale * pieces.log_uniform(rng, self._smallest, LARGEST)
                 label, piece = self._thing_of(size, colour, textures, rng)
                 if rng.random() < 0.5:
                     shade = pieces.shadow(piece.shape[1] * rng.uniform(0.4, 0.8), rng)

@@ -10,7 +10,8 @@ from torch.nn import functional
 from afrda_segmentation.console import progress
 from afrda_training.checkpoint import Checkpoint
 from afrda_training.drive.stored import StoredDrive, spread
-from afrda_training.networks.familiarity import SUSPICION, directions
+from afrda_training.networks.familiarity import directions
+from afrda_training.networks.layers import SUSPICION
 from afrda_training.predictor import Predictor
 from afrda_training.scoring.mistakes import SMALLEST_HAZARD
 from afrda_training.taxonomy import HAZARDS

@@ -6,13 +6,16 @@ from torch.nn import functional
 
 from afrda_training.datasets.labelled import ClassSet
 from afrda_training.networks.heads import LightHead
-from afrda_training.networks.layers import Branch, class_mask, resize
+from afrda_training.networks.layers import Branch, as_ground, ramp, resize, summed, unsuspected
+from afrda_training.networks.litter import litter
 
 TEXTURE_LEVEL = 1  # deeper features say what the network believes, not what the ground looks like
 LEAST_CORRECTION = 3.0  # in the log-odds of ground. Smaller ones are mostly the teacher's noise.
 CERTAINTY = 0.999  # so that log-odds stay finite in float16
-FARTHEST = 4.0  # mean square of the whitened features, which is 1 on the new ground itself
+FARTHEST = 2.5  # mean square of the whitened features, which is 1 on the new ground itself
 RIDGE = 1e-3  # of the mean variance
+SURROUNDINGS, SURROUNDED = 5, (0.6, 0.7)  # cells across; the share of them that is new ground
+WET = ("water", "puddle")  # which look like any smooth ground
 
 
 class NewGround(nn.Module):
@@ -39,9 +42,13 @@ class NewGround(nn.Module):
         self.farthest.fill_(FARTHEST)
 
     def forward(self, features: Tensor) -> Tensor:
-        """How much each cell resembles it, from 0 to 1."""
+        """How much each cell resembles it, from 0 to 1. So does a leaf or a tuft amid it."""
         whitened = functional.conv2d(features - self.mean, self.whitening)
-        return (self.farthest - whitened.square().mean(dim=1, keepdim=True)).clamp(0, 1)
+        alike = (self.farthest - whitened.square().mean(dim=1, keepdim=True)).clamp(0, 1)
+        around = functional.avg_pool2d(
+            alike, SURROUNDINGS, 1, SURROUNDINGS // 2, count_include_pad=False
+        )
+        return alike.maximum(ramp(around, *SURROUNDED))
 
 
 class Adapter(nn.Module):
@@ -65,13 +72,16 @@ class Adapter(nn.Module):
         One drive shows few people, animals or ponds, so the adapter cannot be trusted to know
         them. It may block anything, but open only what looks like the drive's new ground.
         """
-        change = _log_odds_of_ground(adapted, classes) - _log_odds_of_ground(earlier, classes)
+        before, after = (summed(one, classes.navigable, classes) for one in (earlier, adapted))
+        change = _log_odds(after) - _log_odds(before)
         opened, blocked = ((side - LEAST_CORRECTION).clamp(0, 1) for side in (change, -change))
         resemblance = resize(self.new_ground(texture), earlier.shape[-2:])
-        return earlier + (opened * resemblance + blocked) * (adapted - earlier)
+        opened = opened * resemblance * unsuspected(earlier, WET, classes)
+        result = earlier + (opened + blocked) * (adapted - earlier)
+        gain = (opened + blocked) * (after - before)
+        return result + litter(before + gain, gain, after) * (as_ground(result, classes) - result)
 
 
-def _log_odds_of_ground(probabilities: Tensor, classes: ClassSet) -> Tensor:
-    navigable = class_mask(classes.navigable, classes, probabilities)
-    ground = (probabilities * navigable).sum(dim=1, keepdim=True).clamp(1 - CERTAINTY, CERTAINTY)
-    return (ground / (1 - ground)).log()
+def _log_odds(probability: Tensor) -> Tensor:
+    probability = probability.clamp(1 - CERTAINTY, CERTAINTY)
+    return (probability / (1 - probability)).log()

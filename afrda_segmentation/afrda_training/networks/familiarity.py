@@ -6,13 +6,11 @@ from torch.nn import functional
 
 from afrda_segmentation.model_folder import UNFAMILIAR
 from afrda_training.datasets.labelled import ClassSet
-from afrda_training.networks.layers import class_mask, resize
+from afrda_training.networks.layers import as_ground, class_mask, resize, unsuspected
 from afrda_training.recipe import FamiliaritySettings
 from afrda_training.taxonomy import HAZARDS
 
-SUSPICION = 1 / 3  # the hazards' summed probability at which no driven ground overrules them
 SOFTNESS = 0.02  # of cosine similarity
-DRIVEN_GROUND = "rough_trail"  # the class of driven ground in which the head saw no ground
 
 
 def directions(features: Tensor) -> Tensor:
@@ -50,9 +48,6 @@ class Familiarity(nn.Module):
             return gated
         # A close match with driven ground is better evidence than the head's guess at a class.
         excess = resize(_similarity(patches, self.driven), size) - settings.driven_threshold
-        ground = probabilities * navigable
-        rest = 1 - ground.sum(dim=1, keepdim=True)
-        ground = ground + class_mask([DRIVEN_GROUND], classes, probabilities) * rest
-        suspected = (gated * class_mask(HAZARDS, classes, gated)).sum(dim=1, keepdim=True)
-        harmless = (1 - suspected / SUSPICION).clamp(min=0)
+        ground = as_ground(probabilities, classes)
+        harmless = unsuspected(gated, HAZARDS, classes)
         return gated + (excess / SOFTNESS).sigmoid() * harmless * (ground - gated)

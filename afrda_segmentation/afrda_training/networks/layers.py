@@ -9,6 +9,9 @@ from torch.nn import functional
 
 from afrda_training.datasets.labelled import ClassSet
 
+SUSPICION = 1 / 3  # the summed probability of hazards that nothing learnt from a drive overrules
+DRIVEN_GROUND = "rough_trail"  # the class of new ground in which the head saw no ground
+
 
 class Branch(IntEnum):
     CONTEXT = 0
@@ -29,6 +32,26 @@ def class_probabilities(logits: Tensor) -> Tensor:
 
 def class_mask(names: Sequence[str], classes: ClassSet, like: Tensor) -> Tensor:
     return like.new_tensor(np.isin(classes.names, names)).view(1, -1, 1, 1)
+
+
+def ramp(values: Tensor, zero: float, one: float) -> Tensor:
+    return ((values - zero) / (one - zero)).clamp(0, 1)
+
+
+def summed(probabilities: Tensor, names: Sequence[str], classes: ClassSet) -> Tensor:
+    return (probabilities * class_mask(names, classes, probabilities)).sum(dim=1, keepdim=True)
+
+
+def as_ground(probabilities: Tensor, classes: ClassSet) -> Tensor:
+    """With all that blocks moved to a navigable class."""
+    ground = probabilities * class_mask(classes.navigable, classes, probabilities)
+    rest = 1 - ground.sum(dim=1, keepdim=True)
+    return ground + class_mask([DRIVEN_GROUND], classes, probabilities) * rest
+
+
+def unsuspected(probabilities: Tensor, hazards: Sequence[str], classes: ClassSet) -> Tensor:
+    """From 1 where these classes have no probability, to 0 where they reach SUSPICION."""
+    return ramp(summed(probabilities, hazards, classes), SUSPICION, 0)
 
 
 class BranchConv(nn.Module):

@@ -8,7 +8,7 @@ teacher_mirrors: false
 network:
   encoder: mobilenetv4_conv_small.e2400_r224_in1k
   adapter_width: 32
-steps: 250
+steps: 400
 batch_size: 8
 lr: 1e-3
 warmup_steps: 10
@@ -16,5 +16,9 @@ detail_crops: false
 whole_frame_share: 0.1
 degraded_share: 0.1
 threshold: 0.6
-pasting: {share: 0.7, puddle_label: puddle, own_textures: true}
+pasting:
+  share: 0.7
+  smallest: 0.14  # or fallen leaves would block
+  puddle_label: puddle
+  own_textures: true
 workers: 1
