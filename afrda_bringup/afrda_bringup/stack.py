@@ -87,15 +87,14 @@ def robot_nodes(
 def simulated_nodes(
     parameters: ByNode, world: Path, bag: Path | None = None, lockstep: bool = True
 ) -> list[NodeSpec]:
-    """The robot's nodes on the simulated Husky's mount, and the stand-ins for its drivers.
+    """The robot's nodes with the mount from TF alone, and the stand-ins for its drivers.
 
     The lockstep bridge runs Gazebo itself. Any other needs a server beside it.
     """
-    axes = ("x", "y", "z", "pitch", "yaw", "roll")
+    given = parameters.get("povnav", {})
     planner = {
         "track_folder": "",  # a simulated track must not pass for a real one
-        **parameters.get("povnav", {}),
-        **{f"camera.{axis}": getattr(husky.CAMERA, axis) for axis in axes},
+        **{name: value for name, value in given.items() if not name.startswith("camera.")},
         "stamped": True,
     }
     nodes = robot_nodes({**parameters, "povnav": planner}, HUSKY_TOPICS, bag)
