@@ -275,3 +275,14 @@ def test_with_someone_about_the_robot_drives_nearly_straight_or_turns_on_the_spo
 @pytest.mark.parametrize(("suite", "seed"), [("banks", 20007), ("crests", 40017)])
 def test_a_skyline_that_keeps_its_distance_is_not_taken_for_slipping_wheels(suite, seed):
     assert Simulation(make_mission(suite, seed)).run().arrived
+
+
+@pytest.mark.parametrize(("behind", "aside"), [(0.7, 0.0), (1.25, 0.15), (1.25, -0.15)])
+def test_no_waypoint_draws_the_robot_into_a_trunk_that_another_hides(behind, aside):
+    trunks = Obstacles(
+        [Obstacle(Kind.TREE, 2.8, 0, 0.28), Obstacle(Kind.TREE, 2.8 + behind, aside, 0.28)]
+    )
+    simulation = Simulation(
+        Mission(trunks, (8, 0), waypoints=tuple((x / 2, 0) for x in range(1, 16)))
+    )
+    assert simulation.run().arrived and simulation.least_gap > 0.1

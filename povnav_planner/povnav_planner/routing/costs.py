@@ -25,6 +25,7 @@ class CostGrid:
     origin: np.ndarray
     costs: np.ndarray
     clearance: np.ndarray  # from what is surely blocked
+    unseen: np.ndarray
 
     def nodes(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         x, y = ((points[..., axis] - self.origin[axis]) / NODE + 0.5 for axis in (0, 1))
@@ -33,6 +34,14 @@ class CostGrid:
             for axis, size in zip((y, x), self.costs.shape, strict=True)
         )
         return rows, columns
+
+    def beside_shadows(self, robot: Robot) -> np.ndarray:
+        """Where the robot would sweep the strips that obstacles have hidden from every view."""
+        side = 2 * round(robot.turning_radius / NODE) + 1
+        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
+        unseen = self.unseen.view(np.uint8)
+        outlying = cv2.dilate(cv2.morphologyEx(unseen, cv2.MORPH_OPEN, disc), disc)
+        return np.asarray(cv2.dilate(unseen & ~outlying, disc) > 0)
 
     def offsets(self, point: np.ndarray) -> np.ndarray:
         """Of every node from the point, as complex numbers."""
@@ -69,7 +78,7 @@ def cost_grid(
     costs[unseen] = UNSEEN_COST
     costs += CROWDING_COST * (crowding(clearance) / 3 + crowding(sure_clearance))
     costs[sure_clearance < passable] = np.inf
-    grid = CostGrid(ground.grid.origin(window) + CELL / 2, costs, sure_clearance)
+    grid = CostGrid(ground.grid.origin(window) + CELL / 2, costs, sure_clearance, unseen)
     # Where a trail's hedge leaves the view, it has not ended.
     on_trail = max(float(saving.max()), 0.0) / ORDINARY_COST
     if on_trail:

@@ -10,7 +10,7 @@ from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import Pose, distances_to_segment
 from povnav_planner.mapping.evidence import EvidenceMap
 from povnav_planner.navigation.navigator import Target
-from povnav_planner.routing.costs import NODE, STRIDE, CostGrid, cost_grid
+from povnav_planner.routing.costs import BESIDE, NODE, STRIDE, CostGrid, cost_grid
 from povnav_planner.routing.trail import trail_exit
 
 SEARCH_PERIOD = 0.45
@@ -58,7 +58,11 @@ class Router:
             ):
                 break
             margin *= 2
-        self._search(grid, pose, wanted, target.is_hint and distance <= REACH)
+        if is_hint := target.is_hint and distance <= REACH:
+            # No hint is worth the risk of what may stand there, too near to be looked at.
+            risky = grid.beside_shadows(robot) & (np.abs(grid.offsets(here)) < BESIDE)
+            grid.costs[risky] += 2 * HINT_WORTH
+        self._search(grid, pose, wanted, is_hint)
         self.aim = self._farthest_in_line(grid, here)
 
     def _farthest_in_line(self, grid: CostGrid, here: np.ndarray) -> np.ndarray:
