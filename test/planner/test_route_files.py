@@ -58,10 +58,17 @@ ROUTES = {
     "kml track": kml("<gx:Track>" + each("<gx:coord>{1} {0} 9</gx:coord>") + "</gx:Track>"),
     "kmz": kmz(kml(f"<LineString>{COORDINATES}</LineString>")),
     "qgis line": geojson(("MultiLineString", [PAIRS]), crs={"properties": {"name": "OGC:CRS84"}}),
+    "qgis merged line": geojson(("MultiLineString", [PAIRS[:2], PAIRS[:0:-1]])),
+    "qgis line, last part first": geojson(("MultiLineString", [PAIRS[1:], PAIRS[:2]])),
+    "geojson with times": geojson(
+        ("LineString", [PAIRS[0], *([*one, 9, 1e12] for one in PAIRS[1:])])
+    ),
     "geojson points": geojson(*(("Point", [*pair, 9]) for pair in PAIRS)),
     "csv": "name,longitude,latitude\n" + each('"a, b",{1},{0}', "\n"),
     "csv with no heading": each("{}, {}", "\n"),
     "csv from qgis": "X,Y,fid\n" + each("{1},{0},1", "\n"),
+    "csv with both pairs": "X,Y,lat,lon\n" + each("{1}0001,{0},{0},{1}", "\n"),
+    "csv with metres too": "X,Y,lat,lon\n" + each("550000,5270000,{},{}", "\n"),
     "csv with wkt": 'WKT,name\n"LINESTRING (' + each("{1} {0}", ",") + ')",a',
     "csv from excel": (
         "Plots by latitude, longitude;;\r\n;;\r\nLatitude (°);Longitude (°);Höhe\r\n"
@@ -80,6 +87,11 @@ def saved(folder, content):
 @pytest.mark.parametrize("kind", ROUTES)
 def test_every_format_gives_the_same_route(tmp_path, kind):
     assert np.array(read_route(saved(tmp_path, ROUTES[kind]))) == pytest.approx(np.array(PLACES))
+
+
+def test_a_long_line_fits_in_one_cell(tmp_path):
+    line = ",".join(f"8.123456789012 {47 + index / 1e5:.12f}" for index in range(5000))
+    assert len(read_route(saved(tmp_path, f'WKT,name\n"LINESTRING ({line})",a'))) == 5000
 
 
 def test_a_fence_is_the_polygon_beside_the_route(tmp_path):
@@ -103,6 +115,9 @@ def test_a_fence_is_the_polygon_beside_the_route(tmp_path):
         ("lat,lon,name\n47.5,-122.25,a\n,,b", "line 3: '' is not a latitude"),
         ("lat,lon\n47.5 W,122.25 N", "not a latitude"),
         ("start lat,start lon,end lat,end lon\n1,2,3,4", "keep one pair"),
+        ("X,Y,lat,lon\n8.0003,47,47,8", "line 2: lat/lon and Y/X are different places"),
+        ("WKT,lat,lon\nPOINT (8.0003 47),47,8", "lat/lon and WKT are different places"),
+        ("<TrainingCenterDatabase/>", "neither GPX nor KML"),
         pytest.param("1.5,2\n" * 10**6, "over 100000 points", id="long"),
         ("1,47.5,-122.25", "headed 'latitude'"),
     ],

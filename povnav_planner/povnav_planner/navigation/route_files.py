@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from xml.etree import ElementTree
 
 import shapely
@@ -29,6 +29,7 @@ from povnav_planner.navigation.shapes import (
 
 MAX_BYTES = 32 * 2**20
 TRACK = "track"
+csv.field_size_limit(MAX_BYTES)  # as WKT, a whole line is one cell
 
 
 def read_route(path: Path) -> Places:
@@ -78,6 +79,8 @@ def _shapes(file: BinaryIO) -> Iterator[Shape]:
     text = data.decode(json.detect_encoding(data), "replace")
     if text.lstrip().startswith("<"):
         root = ElementTree.fromstring(text.lstrip())
+        if not root.tag.endswith(("gpx", "kml")):
+            raise ValueError("it is XML, but neither GPX nor KML: export it as one of them")
         return _gpx(root) if root.tag.endswith("gpx") else _kml(root)
     geometries = _geojson(text) if text.lstrip().startswith("{") else table_geometries(text)
     return (one for geometry in geometries for one in shapes_of(geometry))
@@ -110,8 +113,19 @@ def _kml(root: ElementTree.Element) -> Iterator[Shape]:
         yield Shape(TRACK, [place(fix[1], fix[0]) for fix in fixes if any(fix)])
 
 
+def _without_heights(member: dict[str, Any]) -> dict[str, Any]:
+    """Some trail apps add a height and a time to a position, or to only some positions."""
+
+    def level(part: Any) -> Any:
+        if not (isinstance(part, list) and part):
+            return part
+        return [level(one) for one in part] if isinstance(part[0], list) else part[:2]
+
+    return {name: level(one) if name == "coordinates" else one for name, one in member.items()}
+
+
 def _geojson(text: str) -> list[shapely.Geometry]:
-    document = json.loads(text)
+    document = json.loads(text, object_hook=_without_heights)
     if not re.search("CRS84|4326|4979", system := json.dumps(document.get("crs") or "CRS84")):
         raise ValueError(f"its crs is {system[:120]}: export it as WGS 84 (EPSG:4326)")
     try:

@@ -18,34 +18,55 @@ HEADINGS = (
     ({"y", "ycoord"}, {"x", "xcoord"}),
     ({"wkt"},),
 )
+QGIS_GEOMETRIES = (("Y", "X"), ("WKT",))
+SAME_PLACE, SAME_REGION = 2e-5, 1.0  # degrees
 Row = tuple[int, list[str]]  # with its line's number
 
 
 def table_geometries(text: str) -> Iterator[shapely.Geometry]:
     if len(text.splitlines()) > 2 * MAX_WAYPOINTS:
         raise ValueError(TOO_MANY)
-    columns, width, rows = _layout(text)
+    columns, heading, rows = _layout(text)
+    width, added = len(heading), [names for names in QGIS_GEOMETRIES if {*names} <= {*heading}]
+    rivals = [one for names in added if (one := [*map(heading.index, names)]) != columns]
     for line, cells in rows:
         try:
             if any(cells[width:]):
                 raise ValueError("it has more cells than the heading: quote decimal commas")
-            values = [(cells + [""] * width)[column] for column in columns]
-            yield shapely.Point(place(*values)[::-1]) if values[1:] else shapely.from_wkt(values[0])
+            geometry = _geometry(cells := cells + [""] * width, columns)
+            for rival in rivals:
+                if _has_moved(geometry, cells, rival):
+                    both = ("/".join(heading[at][:40] for at in pair) for pair in (columns, rival))
+                    raise ValueError(f"{' and '.join(both)} are different places: keep one")
+            yield geometry
         except (ValueError, shapely.errors.ShapelyError) as error:
             raise ValueError(f"line {line}: {error}") from error
 
 
-def _layout(text: str) -> tuple[list[int], int, list[Row]]:
-    """The columns that hold the places, how many there are in all, and the rows of data."""
+def _geometry(cells: list[str], columns: list[int]) -> shapely.Geometry:
+    values = [cells[column] for column in columns]
+    return shapely.Point(place(*values)[::-1]) if values[1:] else shapely.from_wkt(values[0])
+
+
+def _has_moved(geometry: shapely.Geometry, cells: list[str], rival: list[int]) -> bool:
+    """A point that is dragged in QGIS keeps its old latitude and longitude as attributes."""
+    try:
+        return bool(SAME_PLACE < geometry.distance(_geometry(cells, rival)) < SAME_REGION)
+    except (ValueError, shapely.errors.ShapelyError):
+        return False  # they are not degrees
+
+
+def _layout(text: str) -> tuple[list[int], list[str], list[Row]]:
+    """The columns that hold the places, the heading, and the rows of data."""
     for delimiter in DELIMITERS:
         rows = _rows(text, delimiter)
         for index, (_, heading) in enumerate(rows[:TITLE_ROWS]):
             if columns := _columns(heading):
-                return columns, len(heading), [row for row in rows[index:] if row[1] != heading]
+                return columns, heading, [row for row in rows[index:] if row[1] != heading]
     for delimiter in DELIMITERS:
         rows = [row for row in _rows(text, delimiter) if not row[1][0].startswith("#")]
         if all(len(cells) == 2 and re.search(r"\d[.,°]", cells[0]) for _, cells in rows):
-            return [0, 1], 2, rows
+            return [0, 1], ["", ""], rows
     raise ValueError("it is not GPX, KML or GeoJSON, nor a table headed 'latitude' and 'longitude'")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import shapely
@@ -39,7 +40,18 @@ def shapes_of(geometry: shapely.Geometry) -> Iterator[Shape]:
         rings = shapely.get_rings(shapely.get_parts(geometry))
         yield from (Shape(kind, _places(ring)) for ring in rings)
     else:
-        yield Shape(kind, _places(geometry))
+        yield Shape(kind, _places(_end_to_end(geometry) if kind == LINE else geometry))
+
+
+def _end_to_end(line: shapely.Geometry) -> shapely.Geometry:
+    """A line that was merged from several has them in any order and direction. The first leads."""
+    parts = [one for one in shapely.get_parts(line) if not one.is_empty]
+    if all(one.coords[-1] == following.coords[0] for one, following in pairwise(parts)):
+        return line
+    if (merged := shapely.line_merge(line)).geom_type != "LineString":
+        return line  # a track with pauses
+    start, middle = shapely.line_interpolate_point(parts[0], (0.25, 0.5), normalized=True)
+    return merged if merged.project(start) < merged.project(middle) else merged.reverse()
 
 
 def _places(geometry: shapely.Geometry) -> Places:
