@@ -33,6 +33,7 @@ class Field:
         self.supervised.on_camera(CAMERA)
         self.pose = self.odom = Pose(0, 0, heading)
         self.map, self.has_fixes, self.layers = Pose(0, 0, 0), True, {}
+        self.fix_error = 0.0
         self.steps, self.velocity, self.track = 0, STOP, []
         self.run(0.2)
 
@@ -52,7 +53,7 @@ class Field:
                 turn = 0, 0, math.sin(yaw / 2), math.cos(yaw / 2)
                 supervised.transforms.add("map", "odom", (x, y, 0), turn, now)
             if self.has_fixes and self.steps % 10 == 0:
-                supervised.on_fix(now, *HERE.to_place(*self.pose[:2]))
+                supervised.on_fix(now, *HERE.to_place(self.pose.x, self.pose.y + self.fix_error))
             if joystick:
                 supervised.supervisor.teleoperated(now)
             plan = supervised.on_image(now, MASK, **self.layers) if images else supervised.veto()
@@ -160,6 +161,14 @@ def test_without_fixes_it_carries_on_for_a_bounded_distance():
     assert field.drive(Resume(), 1).linear > 0
 
 
+def test_fixes_that_move_far_away_and_stay_there_end_the_drive():
+    field = Field(gps_error=0.1)
+    field.drive(Route(places((50, 0)), EARTH), 4)
+    field.fix_error = 500
+    assert "the GPS position jumped by 500 m" in field.run(10).reason
+    assert "0.50 km away" in field.drive(Resume()).reason
+
+
 SQUARE = places((-20, -20), (20, -20), (20, 20), (-20, 20))
 NOTCHED = places((-20, -20), (20, -20), (20, 20), (9, -9), (8, 20), (-20, 20))
 
@@ -191,6 +200,18 @@ def test_no_goal_takes_the_robot_over_the_fence_and_it_can_leave_it_again(error)
     assert field.progress.code is Code.FENCE and 6 < field.pose.x < 14 - 1.5 - 1.5 * error
     field.drive(Home(), 6)
     assert field.progress.code is None and field.velocity.linear > 0
+
+
+def test_the_fence_holds_by_the_fixes_when_odometry_misses_a_turn():
+    field = Field(gps_error=0.3)
+    field.supervised.set_fence(places((-20, -20), (90, -20), (90, 10), (-20, 10)))
+    field.run(20, joystick=Velocity(1, 0), images=False)
+    odometry = compose(inverse(field.odom), field.pose)
+    field.pose = field.pose._replace(yaw=NORTH)
+    field.odom = compose(field.pose, inverse(odometry))
+    field.run(1)
+    assert "disagree with odometry" in field.drive(Route([(60, 0)], "odom"), 15).reason
+    assert field.progress.code is Code.FENCE and field.pose.y < 9
 
 
 def test_a_fence_that_crosses_itself_is_refused():

@@ -67,6 +67,15 @@ def test_exact_fixes_are_never_taken_for_a_jump(error):
         assert gps.blind_metres == 0
 
 
+def test_a_receiver_that_repeats_one_position_counts_as_lost():
+    gps = Gps(Localisation())
+    for time in range(400):
+        gps.blind_metres += 0.3
+        gps.add(time, HERE.to_place(0.3 * min(time, 100), 0), 0.0, Pose(0.3 * time, 0, 0))
+    with pytest.raises(ValueError, match="lost 60 m ago: the receiver repeats one position"):
+        gps.position(Pose(120, 0, 0))
+
+
 def test_standing_gives_no_heading_and_an_empty_fix_no_position():
     gps, rng = Gps(Localisation()), np.random.default_rng(0)
     for place in (Plane(0, 0), Plane(math.nan, 3), Plane(91, 0)):

@@ -15,7 +15,8 @@ from povnav_planner.navigation.settings import Localisation
 FIX_PERIOD = 0.9  # seconds; fixes that come faster repeat each other's errors
 HEADING_FOUND = 0.2  # radians of error
 REFLECTION_TIME = 5.0  # fixes, for which a jump usually lasts
-SILENT = "no fix has come"
+FROZEN = 0.5  # metres driven, over which a live receiver's position changes
+SILENT, DISPUTED = "no fix has come", "the fixes disagree with odometry"
 
 
 class Account(NamedTuple):
@@ -53,6 +54,9 @@ class Gps:
         self._stamp = -math.inf
         self._trust = 0.0  # seconds of fixes that agreed, less those that did not
         self._has_heading = False
+        self._latest: tuple[Plane, Pose] | None = None  # and where the robot was when it was new
+        self._disputed = 0.0  # seconds of fixes in a row that were set aside
+        self.dissent: Position | None = None  # the latest of them, if a reflection should be over
         self.blind_metres = 0.0
         self.excuse = SILENT
 
@@ -64,6 +68,11 @@ class Gps:
             return
         if not error <= LOST:
             self.excuse = f"the receiver says that its fixes are over {LOST:g} m off"
+            return
+        if not self._latest or place != self._latest[0]:
+            self._latest = place, odometry
+        elif odometry.distance_to(self._latest[1]) > FROZEN:
+            self.excuse = "the receiver repeats one position"
             return
         if (seconds := abs(stamp - self._stamp)) < FIX_PERIOD:
             return
@@ -78,11 +87,13 @@ class Gps:
             surprises = [reckoning.compare(metres, error, seconds) for reckoning in filters]
             self._accounts = _explain(self._accounts, surprises)
             reckoning, agrees = self._accounts[0].reckoning, self._accounts[0].jump is None
-            self._trust += min(seconds, 2 * FIX_PERIOD) * (1 if agrees else -1)
-            self._trust = min(self._trust, WANDER_TIME)
+            period = min(seconds, 2 * FIX_PERIOD)
+            self._trust = min(self._trust + (period if agrees else -period), WANDER_TIME)
             self._has_heading |= reckoning.heading_error < HEADING_FOUND
             if not agrees and self._trust >= 0:
-                self.excuse = "the fixes disagree with odometry"
+                self.excuse, self._disputed = DISPUTED, self._disputed + period
+                if self._disputed > REFLECTION_TIME:
+                    self.dissent = Position(place, None, error)
                 return
         if not self._accounts or self._trust < 0:
             self._plane, self._accounts = (
@@ -90,7 +101,7 @@ class Gps:
                 [Account(0.0, Reckoning(odometry, (0, 0), None, error))],
             )
             self._trust, self._has_heading = 0.0, False
-        self.blind_metres, self.excuse = 0.0, SILENT
+        self.blind_metres, self.excuse, self._disputed, self.dissent = 0.0, SILENT, 0.0, None
 
     def require_recent_fix(self) -> None:
         """From its first fix on, a receiver must keep sending."""

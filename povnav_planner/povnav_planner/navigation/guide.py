@@ -12,13 +12,15 @@ from povnav_planner.navigation.earth import Plane, Position, are_places
 from povnav_planner.navigation.fence import Fence
 from povnav_planner.navigation.frames import ORIGIN, TransformError, compose, inverse
 from povnav_planner.navigation.goals import EARTH, Goal, Home, Resume, Route, Trail
+from povnav_planner.navigation.gps import DISPUTED
 from povnav_planner.navigation.landmarks import STRETCH, Landmarks, just_passed
-from povnav_planner.navigation.localiser import MAP, Localiser
+from povnav_planner.navigation.localiser import MAP, Jump, Localiser
 from povnav_planner.navigation.navigator import Navigator, checked_points
 from povnav_planner.navigation.track import Track
 from povnav_planner.navigation.way_home import WayHome
 from povnav_planner.node_settings import NodeSettings
 
+RELOCATION = 50.0  # metres, which is farther than a reflection throws a fix
 # The robot's pose in a route's frame, its RMS error, and whether its heading is known.
 Locate = Callable[[], tuple[Pose, float, bool]]
 
@@ -29,6 +31,7 @@ class Guide:
         self.fence: Fence | None = None
         self._goal: Goal | None = None
         self._locate: Locate | None = None
+        self._located: Pose | None = None
         self.set_home()
 
     @property
@@ -72,6 +75,7 @@ class Guide:
                 navigator.set_waypoints(waypoints, first, loops)
                 self._goal, self._locate = goal, locate
         localiser.forget_watched()
+        self._located = None
         self.place()
         navigator.measure(localiser.pose)
 
@@ -86,13 +90,22 @@ class Guide:
             localiser.position()
         if self._locate:
             pose, error, has_heading = self._locate()
+            before, self._located = self._located or pose, pose
+            if self.frame == EARTH and (metres := pose.distance_to(before)) > RELOCATION:
+                raise Jump(f"the GPS position jumped by {metres:.0f} m")
             placement = ORIGIN if pose == localiser.pose else compose(localiser.pose, inverse(pose))
             # A poor fix is no reason to skip a stretch of the route.
             error = min(error, 2 * self._settings.localisation.gps_error)
             self._navigator.place(placement if has_heading else None, error)
 
     def objection(self, command: Velocity) -> str:
-        return self.fence.objection(self._localiser.position(), command) if self.fence else ""
+        """Odometry may be the one that is wrong, so the fence holds by the fixes too."""
+        if not self.fence:
+            return ""
+        dissent = self._localiser.gps.dissent
+        if dissent and (why := self.fence.objection(dissent, command)):
+            return f"{DISPUTED}, and by them {why}"
+        return self.fence.objection(self._localiser.position(), command)
 
     def odometry_broke(self) -> None:
         if self.frame == self._localiser.odometry_frame:
