@@ -20,6 +20,7 @@ OFF_CENTRE = 0.12  # of the width; another resolution's centre is further off th
 MOST_STRETCH = 2.1  # of one axis against the other
 FIELDS_OF_VIEW = (15.0, 175.0)  # degrees across, were the lens a pinhole
 SAME_LENS = 0.003  # of the width
+ASPECT_TOLERANCE = 0.02
 LEAST_COVERED = 0.5  # of the way from the centre to the image's side
 
 
@@ -68,6 +69,12 @@ def has_same_lens(one: Any, other: Any) -> bool:
     """At any resolution."""
     first, second = (_field(info, "k")[:6] / max(info.width, 1) for info in (one, other))
     return bool(np.allclose(first, second, atol=SAME_LENS))
+
+
+def has_shape_of(image: np.ndarray, camera: Camera) -> bool:
+    """A rescaled image keeps its view. A cropped one does not, and needs its own calibration."""
+    height, width = image.shape
+    return abs(width * camera.height / (height * camera.width) - 1) <= ASPECT_TOLERANCE
 
 
 def _lens(info: Any) -> dict[str, Any]:

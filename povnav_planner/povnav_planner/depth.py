@@ -9,7 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from povnav_planner.calibration import camera_of, has_same_lens
+from povnav_planner.calibration import camera_of, has_same_lens, has_shape_of
 from povnav_planner.camera import Camera
 from povnav_planner.geometry import Pose
 from povnav_planner.message_fields import pixels_of, seconds
@@ -22,7 +22,6 @@ MAX_OFFSET = 0.25  # seconds between a mask and its depth
 UNMOVED = 0.005  # metres, and radians
 FROZEN = 0.5  # metres or radians, over which a live camera's depth changes
 KEPT_FRAMES = 16
-ASPECT_TOLERANCE = 0.02
 SAMPLES = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
 PNG, TRANSPORT_HEADER = b"\x89PNG", struct.Struct("<iff")
 MAX_PIXELS = 4096 * 4096
@@ -133,8 +132,7 @@ class DepthFrames:
 
 
 def _of_view(metres: np.ndarray, lens: Camera) -> np.ndarray:
-    height, width = metres.shape
-    if abs(width * lens.height / (height * lens.width) - 1) > ASPECT_TOLERANCE:
+    if not has_shape_of(metres, lens):
         raise ValueError(f"it has not the shape of its calibration, {lens.width}×{lens.height}")
     return metres
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from povnav_planner.calibration import has_shape_of
 from povnav_planner.camera import Camera
 from povnav_planner.geometry import STOP, Pose, Tilt, Velocity
 from povnav_planner.navigation.earth import Plane
@@ -31,7 +32,6 @@ ACTUATION_DELAY = 0.1
 REWIND = 0.05
 USUAL_LATENCY = 0.2  # a later image has used up part of the silence that is tolerated after it
 SCENE_MOVING = 1.0  # a picture that changed this recently shows motion
-ASPECT_TOLERANCE = 0.02
 
 
 class SupervisedPlanner:
@@ -272,9 +272,8 @@ class SupervisedPlanner:
 
 
 def _require_same_shape(navigability: np.ndarray, camera: Camera) -> None:
-    """A rescaled image keeps its view. A cropped one does not, and needs its own calibration."""
-    height, width = navigability.shape
-    if abs(width * camera.height / (height * camera.width) - 1) > ASPECT_TOLERANCE:
+    if not has_shape_of(navigability, camera):
+        height, width = navigability.shape
         raise ValueError(
             f"it is {width}×{height}, but camera_info is {camera.width}×{camera.height}"
         )

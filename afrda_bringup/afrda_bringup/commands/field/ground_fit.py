@@ -8,6 +8,7 @@ import numpy as np
 
 from povnav_planner.camera import Camera
 from povnav_planner.depth import rays_of
+from povnav_planner.node_settings import MOST_ROLL
 
 SAMPLES, TRIES, REFINEMENTS = 3000, 400, 3
 FARTHEST = 5.0  # metres; beyond it the ground need not be the plane that the robot stands on
@@ -15,7 +16,7 @@ ROUGHNESS = 0.03  # metres off the plane that still count as ground
 LEAST_POINTS, LEAST_SHARE = 300, 0.4
 LEAST_SPREAD = 0.15  # metres of standard deviation, in the ground's narrower direction
 # A wall would need a camera that looks straight down, or lies on its side.
-PITCHES, MOST_ROLL, HEIGHTS = (-0.5, 1.1), 0.5, (0.05, 3.0)
+PITCHES, HEIGHTS = (-0.5, 1.1), (0.05, 3.0)
 
 
 class GroundFit(NamedTuple):
