@@ -12,8 +12,7 @@ from povnav_planner import Plan, Pose, Tilt
 from povnav_planner.calibration import camera_of, is_rectified, require_same_camera
 from povnav_planner.depth import DepthFrames
 from povnav_planner.geometry import Velocity
-from povnav_planner.message_fields import points_of, quaternion_of
-from povnav_planner.message_fields import seconds as seconds
+from povnav_planner.message_fields import points_of, quaternion_of, seconds
 from povnav_planner.mounting import mount_in_use
 from povnav_planner.navigation.frames import TransformError, Transforms
 from povnav_planner.node_settings import FENCE, SPEED_LIMIT, NodeSettings, corners_of
