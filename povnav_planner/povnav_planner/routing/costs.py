@@ -25,7 +25,7 @@ class CostGrid:
     origin: np.ndarray
     costs: np.ndarray
     clearance: np.ndarray  # from what is surely blocked
-    unseen: np.ndarray
+    odds: np.ndarray
 
     def nodes(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         x, y = ((points[..., axis] - self.origin[axis]) / NODE + 0.5 for axis in (0, 1))
@@ -39,9 +39,11 @@ class CostGrid:
         """Where the robot would sweep the strips that obstacles have hidden from every view."""
         side = 2 * round(robot.turning_radius / NODE) + 1
         disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
-        unseen = self.unseen.view(np.uint8)
+        unseen, marked = (self.odds == 0).view(np.uint8), self.odds > 0
         outlying = cv2.dilate(cv2.morphologyEx(unseen, cv2.MORPH_OPEN, disc), disc)
-        return np.asarray(cv2.dilate(unseen & ~outlying, disc) > 0)
+        strips = unseen & ~outlying
+        _, parts = cv2.connectedComponents(strips | marked)
+        return np.asarray(cv2.dilate(strips & np.isin(parts, parts[marked]), disc) > 0)
 
     def offsets(self, point: np.ndarray) -> np.ndarray:
         """Of every node from the point, as complex numbers."""
@@ -75,10 +77,11 @@ def cost_grid(
     saving = cv2.blur(ground.saving[window][::STRIDE, ::STRIDE], (5, 5))
     costs = 1 - (1 - TRAIL_COST) / ORDINARY_COST * saving
     unseen = odds[::STRIDE, ::STRIDE] == 0
+    nodes = np.where(clearance < NODE / 2, 1, odds[::STRIDE, ::STRIDE])
     costs[unseen] = UNSEEN_COST
     costs += CROWDING_COST * (crowding(clearance) / 3 + crowding(sure_clearance))
     costs[sure_clearance < passable] = np.inf
-    grid = CostGrid(ground.grid.origin(window) + CELL / 2, costs, sure_clearance, unseen)
+    grid = CostGrid(ground.grid.origin(window) + CELL / 2, costs, sure_clearance, nodes)
     # Where a trail's hedge leaves the view, it has not ended.
     on_trail = max(float(saving.max()), 0.0) / ORDINARY_COST
     if on_trail:

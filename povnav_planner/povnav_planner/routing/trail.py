@@ -30,7 +30,7 @@ def next_on_trail(ground: EvidenceMap, pose: Pose) -> np.ndarray | None:
     window = ground.grid.window(here, TRAIL_REACH + 1, STRIDE)
     odds, saving = (layer[window][::STRIDE, ::STRIDE] for layer in (ground.odds, ground.saving))
     origin = ground.grid.origin(window)
-    offsets = CostGrid(origin, odds, odds, odds == 0).offsets(here)
+    offsets = CostGrid(origin, odds, odds, odds).offsets(here)
     distances, bearings = np.abs(offsets), np.abs(np.angle(offsets * np.exp(-1j * pose.yaw)))
     trail = (saving > ORDINARY_COST / 2) & (odds < 0)
     # The ground round the robot is out of view, and joins it to the trail.
