@@ -8,7 +8,7 @@ network:
   head_width: 32
   input_width: 192
   input_height: 128
-steps: 2000
+steps: 1000
 batch_size: 4
 lr: 2e-4
 head_lr_factor: 10
