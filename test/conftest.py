@@ -15,6 +15,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The folders with the longest files first, so that neither worker is left alone with one."""
+    items.sort(key=lambda item: ("system", "training").count(item.path.parent.name), reverse=True)
+
+
 def data_folder(variable, contents):
     folder = os.environ.get(variable)
     if not folder or not Path(folder).is_dir():

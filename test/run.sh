@@ -7,4 +7,4 @@ ruff format --check .
 mypy
 python -P test/support/stand_in_robot.py
 # Many tests wait on other processes, so two at once nearly halve the time.
-OMP_NUM_THREADS=1 exec python -P -m pytest --numprocesses 2 --dist loadfile "$@"
+OMP_NUM_THREADS=1 exec python -P -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder "$@"

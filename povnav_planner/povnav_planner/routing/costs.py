@@ -41,9 +41,10 @@ class CostGrid:
         disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
         unseen, marked = (self.odds == 0).view(np.uint8), self.odds > 0
         outlying = cv2.dilate(cv2.morphologyEx(unseen, cv2.MORPH_OPEN, disc), disc)
-        strips = unseen & ~outlying
-        _, parts = cv2.connectedComponents(strips | marked)
-        return np.asarray(cv2.dilate(strips & np.isin(parts, parts[marked]), disc) > 0)
+        strips = unseen > outlying
+        _, parts = cv2.connectedComponents((strips | marked).view(np.uint8))
+        shadows = strips & np.isin(parts, parts[marked])
+        return np.asarray(cv2.dilate(shadows.view(np.uint8), disc) > 0)
 
     def offsets(self, point: np.ndarray) -> np.ndarray:
         """Of every node from the point, as complex numbers."""
