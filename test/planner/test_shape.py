@@ -136,3 +136,8 @@ def test_only_depth_that_would_show_it_clears_what_depth_found(thing):
 def test_depth_in_millimetres_is_refused():
     with pytest.raises(ValueError, match="float32 metres"):
         free_to(NO_DEPTH.astype(np.uint16))
+
+
+@pytest.mark.parametrize("deep", [0.45, 1.2])
+def test_the_floor_below_a_ledge_is_no_ground_though_the_brink_is_below_the_image(deep):
+    assert free_to(depth_of(across(Kind.DITCH, 4.8, 4, depth=deep))) < 1

@@ -58,6 +58,10 @@ def find_hazards(
     wall, wall_height = _nearest_standing(profiles, grades, lowest, climb, tallest + noise, mast)
     ground = heights - np.minimum(np.maximum(heights, 0), tallest)  # under grass and pebbles
     brink, brink_height = _first_brink(profiles, ground, fall, robot.ground_clearance + noise)
+    # A brink below the image shows as ground that is already too low.
+    near, first = scan.near[::RAYS_PER_PROFILE], profiles.sightlines.first
+    sunken = -heights[np.arange(len(first)), first] > robot.ground_clearance + fall[:, 0] * near
+    brink, brink_height = np.where(sunken, near, brink), np.where(sunken, 0, brink_height)
     # What is hidden may be a gentle slope, until the view over the edge is itself too steep.
     proven = brink * fall[:, 0] < scan.camera_height - brink_height
     is_drop = (brink < wall) & (proven | (wall < brink + 2 * robot.turning_radius))

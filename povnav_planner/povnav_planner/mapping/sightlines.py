@@ -22,6 +22,7 @@ class Sightlines:
     slopes: np.ndarray  # the tangent of each elevation
     pixels: np.ndarray  # as shares of the image's size, so that they serve any resolution
     range_per_depth: np.ndarray  # 0 out of view
+    first: np.ndarray  # each profile's lowest sample that the median filter leaves whole
 
     def sample(self, image: np.ndarray, outside: float = 0) -> np.ndarray:
         pixels = _pixels_in(self, image.shape)
@@ -55,7 +56,8 @@ def sightlines_of(camera: Camera, robot: Robot, depth_width: int) -> Sightlines:
     shares = np.where(shown[..., None], (pixels + 0.5) / (camera.width, camera.height), -1)
     scale = shown / np.maximum(lines @ camera.optical_axes[2], 1e-3)
     slopes, scale = (one.astype(np.float32) for one in (slopes[used], scale.compress(used, 1)))
-    return Sightlines(scan, slopes, shares.compress(used, 1), scale)
+    first = np.minimum((scale > 0).argmax(axis=1) + 2, len(slopes) - 1)
+    return Sightlines(scan, slopes, shares.compress(used, 1), scale, first)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A veto on every command: the ground swept until standstill must be clear."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,7 +12,7 @@ from povnav_planner.mapping.grid import CELL
 from povnav_planner.motion import Forecast, approach, until_standstill
 
 REACTION_TIME = 0.2  # allowed on top of the frame period, for delay that nothing reports
-# In a tighter bend, the flank reaches someone who stands just out of view.
+# In a tighter bend, the flank reaches what stands just out of view.
 WARY_CURVATURE = 0.3
 OBSTACLE, UNSEEN, UNSEEN_BEHIND = (
     "an obstacle is within stopping distance",
@@ -61,7 +62,7 @@ class Guard:
                 command = approach(
                     last, self._straightened(command, option), self._robot, self._period
                 )
-            if not (objection := self._objection(command, option == self._creep(option))):
+            if not (objection := self._objection(command, option == self._probe(option))):
                 return command, reason
             reason = objection if reason != OBSTACLE else reason
         return STOP, reason
@@ -82,19 +83,25 @@ class Guard:
         turn = speed / self._robot.turning_radius
         return Velocity(clamp(command.linear, -speed, speed), clamp(command.angular, -turn, turn))
 
+    def _probe(self, command: Velocity) -> Velocity:
+        """A creep that sweeps little but what the camera is facing."""
+        linear, angular = self._creep(command)
+        most = WARY_CURVATURE * linear if linear > 0 else math.inf
+        return Velocity(linear, clamp(angular, -most, most))
+
     def _ever_gentler(self, wanted: Velocity) -> Iterator[Velocity]:
         creep, speed = self._creep(wanted), self._ahead.velocity.linear
         yield wanted
         yield Velocity(min(wanted.linear, max(speed, creep.linear)), wanted.angular)
         yield Velocity(creep.linear, wanted.angular)
         yield creep
-        yield Velocity(creep.linear, creep.angular / 3)
+        yield self._probe(creep)
         yield Velocity(creep.linear, 0.0)
         yield Velocity(0.0, creep.angular)
         yield STOP
 
-    def _objection(self, command: Velocity, creeping: bool) -> str:
-        """Why the command is vetoed, or nothing. Only a creep may enter unseen ground."""
+    def _objection(self, command: Velocity, probing: bool) -> str:
+        """Why the command is vetoed, or nothing. Only a probe may enter unseen ground."""
         robot = self._robot
         poses = until_standstill(self._ahead.velocity, command, _hold_time(self._period), robot)
         centres, turns = poses[:, :1] + 1j * poses[:, 1:2], np.exp(1j * poses[:, 2:])
@@ -106,7 +113,7 @@ class Guard:
             # What is already inside the margin forbids only the moves that bring it closer.
             if (clearance < np.minimum(margin, clearance[0] - 1e-3)).any():
                 return OBSTACLE
-        if self._ground is None or (creeping and command.linear >= 0):
+        if self._ground is None or (probing and command.linear >= 0):
             return ""
         # A cell that the footprint only grazes says nothing about what it drives on.
         corners = robot.corners(CELL) @ (1, 1j)
