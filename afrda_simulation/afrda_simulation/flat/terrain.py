@@ -38,4 +38,5 @@ class Terrain:
     def tilt(self, pose: Pose) -> Tilt:
         behind, ahead = self.height(self.along(pose) + np.array([-SUPPORT, SUPPORT]))
         rise, heading = (ahead - behind) / (2 * SUPPORT), pose.yaw - self.bearing
-        return Tilt(-math.atan(rise * math.sin(heading)), -math.atan(rise * math.cos(heading)))
+        pitch = -math.atan(rise * math.cos(heading))
+        return Tilt(-math.atan(rise * math.sin(heading) * math.cos(pitch)), pitch)
