@@ -13,7 +13,7 @@ MAY_IMPORT = {
     "afrda_training": {"afrda_segmentation", "povnav_planner"},
     "afrda_simulation": {"povnav_planner"},
 }
-READ_BOTH_NODES_FILES = {"parameter_file.py", "bag_topics.py"}
+READ_BOTH_NODES_FILES = {"parameter_file.py", "bag_topics.py", "bag_transforms.py"}
 
 
 def imported_by(path):
