@@ -265,7 +265,7 @@ def test_trials_resume_and_draw_their_failures(afrda, tmp_path):
 
 @pytest.mark.parametrize("suite", ["walker", "unmarked-walker"])
 def test_with_someone_about_the_robot_drives_nearly_straight_or_turns_on_the_spot(suite):
-    simulation, bends = Simulation(make_mission(suite, 2)), []
+    simulation, bends = Simulation(make_mission(suite, 1)), []
     while not (plan := simulation.step()).state.is_final:
         if simulation.planner._surroundings.people.about and plan.linear > 0.3:
             bends.append(abs(plan.angular) / plan.linear)

@@ -270,10 +270,10 @@ def test_mirroring_an_off_centre_scene_mirrors_the_turn(x, y, radius, memory):
     assert plan.alignment == pytest.approx(-mirrored.alignment, abs=0.05)
 
 
-@pytest.mark.parametrize("aside", [-6, -2, 3])
-def test_unseen_ground_is_entered_nearly_straight(aside):
+@pytest.mark.parametrize("aside", [-6, -1.5, 1, 3])
+def test_unseen_ground_is_faced_before_it_is_entered_nearly_straight(aside):
     planner = planner_to(9, aside)
     planner.step(view(), Pose(-0.3, 0, 0), -1.0)
-    plan = [planner.step(view(), Pose(0.05, 0, 0), frame / 10) for frame in range(15)][-1]
-    assert plan.state is State.CREEPING
-    assert 0 < plan.angular / plan.linear * np.sign(aside) < 0.31
+    plan = [planner.step(view(), Pose(0.12, 0, 0), frame / 10) for frame in range(15)][-1]
+    assert plan.angular * aside > 0
+    assert plan.linear == 0 if abs(aside) > 2 else abs(plan.angular) < 0.31 * plan.linear

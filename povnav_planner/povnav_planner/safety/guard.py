@@ -95,6 +95,8 @@ class Guard:
         yield Velocity(min(wanted.linear, max(speed, creep.linear)), wanted.angular)
         yield Velocity(creep.linear, wanted.angular)
         yield creep
+        if creep.angular != wanted.angular:  # a probe would take too wide a bend
+            yield Velocity(0.0, creep.angular)
         yield self._probe(creep)
         yield Velocity(creep.linear, 0.0)
         yield Velocity(0.0, creep.angular)
