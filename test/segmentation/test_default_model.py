@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from afrda_bringup.commands.replay.cues import Cue
-from afrda_bringup.commands.replay.player import Player
+from afrda_bringup.commands.replay.perception import Perception
 from afrda_segmentation import InputError, Segmenter, backends, model_folder
 from afrda_segmentation import segmenter as segmenter_module
 from afrda_segmentation.backends.cpu import OnnxRuntimeBackend
@@ -64,8 +64,8 @@ def test_a_named_model_is_never_swapped(large):
     ("recorded", "notes"), [("forest-large", 1), ("forest-small", 0), (None, 0)]
 )
 def test_replay_notes_once_that_another_model_drove(recorded, notes):
-    player = Player(Segmenter(SHIPPED_MODEL), {}, {}, [], 69)
+    perception = Perception(Segmenter(SHIPPED_MODEL), upside_down=False, fixed_classes=False)
     settings = {"classes": [], "navigable": []} | ({"model": recorded} if recorded else {})
     announced = [(SETTINGS_TOPIC, SimpleNamespace(data=json.dumps(settings)))] * 2
-    player.play(Cue(0.0, lambda: np.zeros((48, 64, 3), np.uint8), announced))
-    assert sum(note.startswith("Recorded with") for note in player.notes) == notes
+    list(perception.see([Cue(0.0, lambda: np.zeros((48, 64, 3), np.uint8), announced)]))
+    assert sum(note.startswith("Recorded with") for note in perception.notes) == notes
