@@ -111,6 +111,6 @@ def write_bag(
                 write("/camera/color/camera_info", info, index, "optical")
                 write("/camera/depth/camera_info", make(info.__msgtype__), index, "depth")
                 goal = make("geometry_msgs/msg/PoseStamped")
-                goal.pose.position.x, goal.pose.position.y = 5, 2
+                goal.pose.position.x, goal.pose.position.y = 5, 0.7
                 write("/move_base_simple/goal" if ros1 else "/goal_pose", goal, index, "odom")
     return path
