@@ -6,6 +6,7 @@ from typing import Annotated
 from rich.progress import track
 from typer import Option
 
+from afrda_bringup.commands.scenario import PhotosOption, Scenario
 from afrda_segmentation.files import require_unused
 from afrda_simulation.scenery.looks import TRAINING_LOOKS, Look
 
@@ -18,11 +19,12 @@ def render(
     look: Annotated[
         list[Look] | None, Option(help="Repeat to take turns. Default: summer, autumn and dusk.")
     ] = None,
+    photos: PhotosOption = None,
 ) -> None:
     """Render labelled Gazebo frames for training, in YCOR's layout."""
     from afrda_bringup.commands.rendered_frames import render_forest
 
     require_unused(out)
-    looks = look or list(TRAINING_LOOKS)
+    looks, scenario = look or list(TRAINING_LOOKS), Scenario(photos=photos)
     for seed in track(range(first_seed, first_seed + forests), "Rendering"):
-        render_forest(seed, looks[seed % len(looks)], frames, out)
+        render_forest(scenario.forest(seed, looks[seed % len(looks)]), frames, out)

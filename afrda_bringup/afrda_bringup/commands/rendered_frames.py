@@ -5,11 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from afrda_simulation.forest import generate_forest
+from afrda_simulation.forest import Forest
 from afrda_simulation.gazebo.server import isolate_simulation
 from afrda_simulation.gazebo.survey import labelled_views
 from afrda_simulation.scenery.assets import Label
-from afrda_simulation.scenery.looks import Look
 from afrda_training.datasets import rendered, ycor
 
 CLASS_OF_LABEL = {
@@ -24,12 +23,12 @@ CLASS_OF_LABEL = {
 }
 
 
-def render_forest(seed: int, look: Look, count: int, folder: Path) -> None:
+def render_forest(forest: Forest, count: int, folder: Path) -> None:
     isolate_simulation()
     class_ids = np.array(
         [rendered.CLASSES.names.index(CLASS_OF_LABEL[label]) for label in Label], np.uint8
     )
     with tempfile.TemporaryDirectory() as scratch:
-        views = labelled_views(generate_forest(seed, look=look), count, Path(scratch))
+        views = labelled_views(forest, count, Path(scratch))
         for index, (rgb, labels) in enumerate(views):
-            ycor.write_frame(folder / f"{seed}_{index:03d}", rgb, class_ids[labels])
+            ycor.write_frame(folder / f"{forest.seed}_{index:03d}", rgb, class_ids[labels])
