@@ -1,5 +1,6 @@
 """The robot and its pose. Body axes are x forward, y left, z up; units are SI."""
 
+import cmath
 import math
 from dataclasses import fields
 from typing import Any, NamedTuple
@@ -14,6 +15,15 @@ def wrap(angle: float) -> float:
 
 def clamp(value: float, low: float, high: float) -> float:
     return max(low, min(value, high))
+
+
+def as_complex(points: ArrayLike) -> np.ndarray:
+    """With a last axis of one. NumPy is slow to broadcast over a last axis of two."""
+    return np.ascontiguousarray(points, float).view(complex)
+
+
+def as_points(numbers: np.ndarray) -> np.ndarray:
+    return numbers.view(float)
 
 
 def directions(bearings: ArrayLike) -> np.ndarray:
@@ -38,10 +48,10 @@ class Pose(NamedTuple):
     yaw: float
 
     def to_world(self, points: ArrayLike) -> np.ndarray:
-        return np.asarray(points) @ self._axes() + (self.x, self.y)
+        return as_points(as_complex(points) * cmath.rect(1, self.yaw) + complex(self.x, self.y))
 
     def to_body(self, points: ArrayLike) -> np.ndarray:
-        return (np.asarray(points) - (self.x, self.y)) @ self._axes().T
+        return as_points((as_complex(points) - complex(self.x, self.y)) * cmath.rect(1, -self.yaw))
 
     def advanced(self, velocity: "Velocity", seconds: float) -> "Pose":
         distance, turn = velocity.linear * seconds, velocity.angular * seconds
@@ -51,10 +61,6 @@ class Pose(NamedTuple):
 
     def distance_to(self, other: "Pose") -> float:
         return math.hypot(other.x - self.x, other.y - self.y)
-
-    def _axes(self) -> np.ndarray:
-        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
-        return np.array([(cos, sin), (-sin, cos)])
 
 
 class Tilt(NamedTuple):

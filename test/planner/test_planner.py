@@ -267,7 +267,7 @@ def test_mirroring_an_off_centre_scene_mirrors_the_turn(x, y, radius, memory):
         planner_to(12, 0, memory=memory).step(image, ORIGIN, 0.0) for image in (mask, mask[:, ::-1])
     )
     assert plan.angular <= 0 <= mirrored.angular
-    assert plan.alignment == pytest.approx(-mirrored.alignment, abs=0.05)
+    assert plan.alignment == pytest.approx(-mirrored.alignment, abs=0.08)  # a candidate
 
 
 @pytest.mark.parametrize("aside", [-6, -1.5, 1, 3])

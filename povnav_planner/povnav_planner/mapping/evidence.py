@@ -2,23 +2,23 @@
 
 import math
 
-import cv2
 import numpy as np
 
 from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import Pose
+from povnav_planner.mapping.depth_marks import DepthMarks
 from povnav_planner.mapping.fan import LONGEST_RAY, Fan, range_error, weight
-from povnav_planner.mapping.grid import CELL, SIDE, Cells, Grid
+from povnav_planner.mapping.grid import CELL, Cells, Grid
 from povnav_planner.mapping.observation import MAX_RANGE
 from povnav_planner.mapping.sightlines import Profiles
 from povnav_planner.mapping.terrain import PITCH_ERROR
-from povnav_planner.povnav.horizon import SAME_THING, Horizon
+from povnav_planner.povnav.horizon import Horizon
+from povnav_planner.scales import SAME_THING, SIGHT
 
 # Log-odds, in units of one sighting of an obstacle from close by, a tenth of a second long.
 FREE_SIGHTING = -0.5
-MOST_FREE, MOST_SUSPECT, MOST_BLOCKED = -1.5, 2.0, 16.0
-SURE = 3.0  # enough to make a detour for
-SPECK_HANDICAP = -1.4  # so that a speck must be seen again on unseen ground too
+MOST_FREE, MOST_BLOCKED = -1.5, 16.0
+SURE = 3.0  # beyond it, a mark is worth a detour. A guess gets no farther.
 NOD = 0.05  # radians by which a camera may pitch from one frame to the next
 HEDGE_DEPTH = 0.7  # metres; also the most by which falling ground puts an obstacle farther
 NEWCOMER_TIME = 2.0  # seconds for which one who has left the image may be just beside it
@@ -27,6 +27,11 @@ UNSEEN, FREE, BLOCKED = -1, 0, 100
 
 _ALONG_A_STRETCH = np.linspace(0, 1, 16)
 _NUDGES = 2 * CELL * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
+
+
+def turning_room(robot: Robot, settings: Settings) -> float:
+    """From the footprint's centre to the nearest mark that lets it turn on the spot."""
+    return robot.turning_radius + settings.safety_margin + 2 * CELL
 
 
 def _raised(odds: np.ndarray, step: np.ndarray, ceiling: np.ndarray) -> np.ndarray:
@@ -47,8 +52,8 @@ def _bounds(horizon: Horizon) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     beyond = range_error(far, height, 1.0) * (horizon.fall - PITCH_ERROR + slack)
     # Until its far side is seen, an obstacle is as deep as it is wide. A hedge has no width.
     hedge = np.minimum(horizon.widths(horizon.blocked), HEDGE_DEPTH)
-    depth = np.maximum(horizon.widths(horizon.seen_whole), hedge) + np.minimum(beyond, HEDGE_DEPTH)
-    return free_to, nearest, (far + depth) * horizon.blocked
+    depth = np.maximum(horizon.widths(horizon.stands_out), hedge) + np.minimum(beyond, HEDGE_DEPTH)
+    return free_to, nearest, (far + np.maximum(depth, horizon.hollow)) * horizon.blocked
 
 
 def _blind_stretches(horizon: Horizon, rays: np.ndarray) -> np.ndarray:
@@ -61,20 +66,19 @@ class EvidenceMap:
 
     def __init__(self, robot: Robot, settings: Settings, pose: Pose, stamp: float) -> None:
         self._robot, self._free_lifetime = robot, settings.free_lifetime
-        self._turning_room = robot.turning_radius + settings.safety_margin + 2 * CELL
+        self._turning_room = turning_room(robot, settings)
         self.grid = Grid(pose[:2])
-        self.odds = np.zeros((SIDE, SIDE), np.float32)
-        self.saving = np.zeros((SIDE, SIDE), np.int16)  # against the ordinary cost
-        self._free_until = np.zeros((SIDE, SIDE), np.float32)  # seconds since the map began
-        # What only depth showed, in cells: the farthest range that it showed from, and its height.
-        self._shown_from, self._shown_height = np.zeros((2, SIDE, SIDE), np.int8)
-        self._upright = np.zeros((SIDE, SIDE), bool)  # the last mark was someone who surely stood
+        self.odds = self.grid.layer(np.float32)
+        self.saving = self.grid.layer(np.int16)  # against the ordinary cost
+        self._free_until = self.grid.layer(np.float32)  # seconds since the map began
+        self._depth_marks = DepthMarks(self.grid)
+        self._upright = self.grid.layer(bool)  # the last mark was someone who surely stood
         self._began, self._age = stamp, 0.0
         self._pose = pose
         self.blind_spots = np.empty((0, 2))  # wherever a newcomer below the image may stand
         self._newcomer_at = -math.inf
         self.intruders = np.zeros(0, bool)  # the last view's rays to wide things on free ground
-        steps = np.arange(-self._turning_room, self._turning_room, CELL / 1.5)
+        steps = np.linspace(-1, 1, 2 * round(2 * self._turning_room / CELL)) * self._turning_room
         points = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
         self._footprint = points[robot.distance(*points.T) < -CELL / 2]
         room = points[np.hypot(*points.T) < self._turning_room]
@@ -90,15 +94,15 @@ class EvidenceMap:
         profiles: Profiles | None,
     ) -> None:
         """`frames` is how many tenths of a second this view stands for."""
-        shapes = self._shown_from, self._shown_height, self._upright
-        layers = self.odds, self.saving, self._free_until, *shapes
-        self.grid.follow(pose[:2], LONGEST_RAY + self._turning_room * 2, layers)
+        self.grid.follow(pose[:2], LONGEST_RAY + self._turning_room * 2)
         self._age, self._pose = stamp - self._began, pose
         newcomer = self._newcomers(horizon, pose)
-        if newcomer.any() or stamp > self._newcomer_at + NEWCOMER_TIME:
+        if newcomer.any():
             spots = _blind_stretches(horizon, newcomer).reshape(-1, 2)
             self.blind_spots = pose.to_world(spots[self._robot.distance(*spots.T) > 0])
-            self._newcomer_at = stamp if newcomer.any() else -math.inf
+            self._newcomer_at = stamp
+        elif stamp > self._newcomer_at + NEWCOMER_TIME:
+            self.blind_spots = self.blind_spots[:0]
 
         feet = self.grid.cells(pose.to_world(horizon.ends))
         before, height = self.odds[feet], horizon.scan.camera_height
@@ -112,41 +116,24 @@ class EvidenceMap:
         if (upright := self._upright[fan.window]).any():
             # Someone who stands would show even from the blind zone.
             free |= upright & (fan.ranges < fan.spread(free_to * (free_to > horizon.near)))
-        self._spare_shapes(fan, free, profiles)
+        self._depth_marks.spare(fan, free, profiles, self.odds)
         self._clear(fan, free, frames, cost)
         self._suspect(fan, fan.between(nearest, farthest), horizon, newcomer, frames)
+        if np.any(horizon.hollow):
+            self._sink(fan, fan.between(horizon.far, horizon.far + horizon.hollow), frames)
         # From `before`, since rays that pass a thin stake cross its cell too.
         seen = horizon.blocked & ~newcomer
-        before += (before == 0) * horizon.speck * sighting * SPECK_HANDICAP
+        # A speck on unseen ground must be seen as often as one on free ground.
+        before += (before == 0) * horizon.speck * sighting * MOST_FREE
         ceiling = np.maximum(MOST_BLOCKED * weight(horizon.far, height, horizon.fall), 1.0)
-        ceiling[horizon.upright] = MOST_SUSPECT  # no detour for someone who may have walked on
+        ceiling[horizon.upright] = SURE  # no detour for someone who may have walked on
         after = _raised(before, frames * sighting / (1 + horizon.speck), ceiling)
         marked = feet[0][seen], feet[1][seen]
         self.odds[marked] = after[seen]
-        self._upright[marked] = (horizon.upright & (horizon.far < MAX_RANGE / 2))[seen]
+        self._upright[marked] = (horizon.upright & (horizon.far < SIGHT))[seen]
         if profiles:
-            self._note_shapes(horizon, feet, horizon.blocked & ~in_the_mask & (before > 0))
+            self._depth_marks.note(horizon, feet, horizon.blocked & ~in_the_mask & (before > 0))
         self._trust(self.grid.cells(pose.to_world(self._footprint)))
-
-    def _note_shapes(self, horizon: Horizon, feet: Cells, rays: np.ndarray) -> None:
-        """`rays` end on what depth alone shows, and not for the first time."""
-        cells = feet[0][rays], feet[1][rays]
-        self._shown_from[cells] = np.maximum(self._shown_from[cells], horizon.far[rays] / CELL + 3)
-        self._shown_height[cells] = np.asarray(horizon.unmasked_height)[rays].clip(-6, 6) / CELL
-
-    def _spare_shapes(self, fan: Fan, free: np.ndarray, profiles: Profiles | None) -> None:
-        """What only depth showed is cleared only by depth that would have shown it again."""
-        shown_from = self._shown_from[fan.window]
-        if not shown_from.any():
-            return
-        cells = np.divmod(np.flatnonzero(free & (shown_from > 0)), free.shape[1])
-        if profiles is None:
-            free[cells] = False
-            return
-        ranges, heights = fan.ranges[cells], CELL * self._shown_height[fan.window][cells]
-        covered = profiles.cover(fan.rays(cells).astype(int), ranges, heights)
-        free[cells] = covered & (ranges < CELL * shown_from[cells])
-        shown_from[cells] *= self.odds[fan.window][cells] > 0
 
     def _clear(self, fan: Fan, free: np.ndarray, frames: float, cost: np.ndarray | None) -> None:
         odds = self.odds[fan.window]
@@ -177,8 +164,14 @@ class EvidenceMap:
         # Whatever is that close is left to the guard, so that a guess cannot hem the robot in.
         x, y = self.grid.origin(fan.window) - self._pose[:2]
         share *= np.hypot(x + CELL * cells[1], y + CELL * cells[0]) > self._turning_room
-        known += (known == 0) * fan.spread(horizon.speck, cells) * share * SPECK_HANDICAP
-        odds[cells] = _raised(known, -FREE_SIGHTING * frames * share, MOST_SUSPECT * share)
+        known += (known == 0) * fan.spread(horizon.speck, cells) * share * MOST_FREE
+        odds[cells] = _raised(known, -FREE_SIGHTING * frames * share, SURE * share)
+
+    def _sink(self, fan: Fan, hollows: np.ndarray, frames: float) -> None:
+        """From afar a ditch looks like ground, so its inside was freed before its brink showed."""
+        odds, share = self.odds[fan.window], fan.weights[hollows]
+        odds[hollows] = _raised(odds[hollows], frames * share, SURE * share)
+        self._depth_marks.note_hollows(fan, hollows)
 
     def _newcomers(self, horizon: Horizon, pose: Pose) -> np.ndarray:
         """Rays on which something stands below the image, where the ground was seen free."""
@@ -188,7 +181,7 @@ class EvidenceMap:
             stretches = pose.to_world(_blind_stretches(horizon, rays))
             known = self.odds[self.grid.cells(stretches[:, :, None] + _NUDGES)].max(axis=(1, 2))
             was_free = self._free_until[self.grid.cells(stretches[:, -1])] > 0
-            rays[close] = was_free & (known <= MOST_SUSPECT)
+            rays[close] = was_free & (known <= SURE)
         return rays
 
     def block(self, points: np.ndarray) -> None:
@@ -196,7 +189,7 @@ class EvidenceMap:
 
     def is_doubtful(self, point: np.ndarray) -> bool:
         """Whether what is marked here was only ever seen from afar, or briefly."""
-        return bool(self.odds[self.grid.window(point, 4 * CELL)].max() < 2 * SURE)
+        return bool(self.odds[self.grid.window(point, SAME_THING)].max() < 2 * SURE)
 
     def confirm(self, pose: Pose, reach: float) -> None:
         """What has stopped the robot is worth a detour, however poorly it was seen."""
@@ -206,13 +199,12 @@ class EvidenceMap:
     def obstacles_within(self, pose: Pose, reach: float, least: float = 0.0) -> np.ndarray:
         """The outlines of blocked ground, as points in the odometry frame."""
         window = self.grid.window(pose[:2], reach)
-        area = (self.odds[window] > least).view(np.uint8)
-        inner = cv2.erode(area, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
-        outline = cv2.findNonZero(area - inner)
-        if outline is None:
-            return np.empty((0, 2))
-        points = self.grid.origin(window) + CELL * outline.reshape(-1, 2)
-        return points[np.hypot(points[:, 0] - pose.x, points[:, 1] - pose.y) < reach]
+        return self.grid.outline(self.odds[window] > least, window, pose[:2], reach)
+
+    def unseen_within(self, pose: Pose, reach: float) -> np.ndarray:
+        """The same for ground that no view has shown."""
+        window = self.grid.window(pose[:2], reach)
+        return self.grid.outline(self.odds[window] == 0, window, pose[:2], reach)
 
     def is_free(self, points: np.ndarray) -> np.ndarray:
         """Seen free, and lately."""

@@ -10,8 +10,8 @@ from povnav_planner.geometry import Pose
 from povnav_planner.mapping.grid import CELL, Grid
 from povnav_planner.mapping.observation import BEARING_STEP, MAX_RANGE, RANGE_STEP, Scan
 from povnav_planner.mapping.terrain import PITCH_ERROR
+from povnav_planner.scales import SAME_THING
 
-HALVING_ERROR = 0.3  # metres of range error at which a sighting counts half
 LONGEST_RAY = MAX_RANGE + 1.5
 
 _REACH = round(LONGEST_RAY / CELL) + 2
@@ -30,8 +30,8 @@ def range_error(
 def weight(
     ranges: np.ndarray, camera_height: float, pitch_error: np.ndarray | float = PITCH_ERROR
 ) -> np.ndarray:
-    """Of a sighting, from 0 to 1."""
-    return 1 / (1 + range_error(ranges, camera_height, pitch_error / HALVING_ERROR) ** 2)
+    """Of a sighting, from 0 to 1. It is half where its error could put it on another thing."""
+    return 1 / (1 + range_error(ranges, camera_height, pitch_error / SAME_THING) ** 2)
 
 
 @lru_cache(maxsize=2)
@@ -44,8 +44,9 @@ class Fan:
 
     def __init__(self, grid: Grid, scan: Scan, pose: Pose, lengths: np.ndarray) -> None:
         origin = pose.to_world(scan.origin)
-        rim = pose.to_world(scan.points(np.minimum(lengths, LONGEST_RAY)))
-        self.window = rows, columns = grid.window(np.vstack([rim, origin]))
+        x, y = pose.to_world(scan.points(np.minimum(lengths, LONGEST_RAY))).T
+        corners = np.array([origin, (x.min(), y.min()), (x.max(), y.max())])
+        self.window = rows, columns = grid.window(corners)
         left, top = np.rint((grid.origin(self.window) - origin) / CELL).astype(int) + _REACH
         table = np.s_[
             top : top + rows.stop - rows.start, left : left + columns.stop - columns.start

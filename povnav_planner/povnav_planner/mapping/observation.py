@@ -9,12 +9,13 @@ import numpy as np
 
 from povnav_planner.camera import Camera
 from povnav_planner.config import Robot
-from povnav_planner.geometry import Tilt, directions
+from povnav_planner.geometry import Tilt, as_complex, as_points, directions
 
 RANGE_STEP, MAX_RANGE = 0.04, 6.0
 BEARING_STEP = math.radians(0.5)
 RANGES = np.arange(RANGE_STEP, MAX_RANGE, RANGE_STEP)
 ELEVATIONS = np.radians(np.arange(1, 16))
+GROUND_SHARE = 0.28  # of a line across the view; less may be a bank, or a blot
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,17 @@ class Scan:
 
     def ground_elevation(self, navigability: np.ndarray) -> tuple[float, bool]:
         """How far above the robot's plane ground shows, and whether it reaches the image's top."""
-        shown = (self.above >= 0).all(axis=2)
-        ground = shown & (navigability[self.above[..., 1], self.above[..., 0]] == 255)
-        rows, rows_shown = (np.count_nonzero(one.mean(axis=1) > 1 / 4) for one in (ground, shown))
+        rows = np.count_nonzero(_shows_ground(navigability, self.above))
+        rows_shown = rows and np.count_nonzero(
+            (self.above[..., 0] >= 0).mean(axis=1) > GROUND_SHARE
+        )
         return (float(ELEVATIONS[rows - 1]), rows == rows_shown) if rows else (0.0, False)
 
     def points(self, ranges: np.ndarray, which: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Ground points on the chosen rays, given one range, or a row of them, for each."""
         rays = self.rays[which]
-        return self.origin + ranges[..., None] * (rays if ranges.ndim == 1 else rays[:, None])
+        offsets = ranges[..., None] * as_complex(rays if ranges.ndim == 1 else rays[:, None])
+        return as_points(offsets + complex(*self.origin))
 
 
 @lru_cache(maxsize=16)
@@ -84,17 +87,21 @@ def _look(
     return pixels, camera.contains(pixels) & (ranges > hidden[:, None])
 
 
-def ground_share_above(
+def has_ground_above(
     elevation: float, navigability: np.ndarray, camera: Camera, tilt: Tilt
-) -> float:
-    """How much of the line that lies this far above the true horizon is in view and navigable."""
-    columns, rows = _line_above(elevation, camera, tilt).T
-    return float(np.mean((navigability[rows, columns] == 255) & (rows >= 0)))
+) -> bool:
+    """Whether ground shows this far above the true horizon."""
+    return bool(_shows_ground(navigability, _line_above(elevation, camera, tilt))[0])
+
+
+def _shows_ground(navigability: np.ndarray, lines: np.ndarray) -> np.ndarray:
+    ground = cv2.remap(navigability, lines, None, cv2.INTER_NEAREST) == 255
+    return np.asarray(ground.sum(axis=1) > GROUND_SHARE * lines.shape[1])
 
 
 @lru_cache(maxsize=1)
 def _line_above(elevation: float, camera: Camera, tilt: Tilt) -> np.ndarray:
-    return _pixels_above(np.array([elevation]), replace(camera, tilt=tilt))[0]
+    return _pixels_above(np.array([elevation]), replace(camera, tilt=tilt))
 
 
 def _pixels_above(elevations: np.ndarray, camera: Camera) -> np.ndarray:
@@ -104,4 +111,4 @@ def _pixels_above(elevations: np.ndarray, camera: Camera) -> np.ndarray:
     rays[..., :2] = directions(camera.yaw + np.linspace(-half_view, half_view, 32))
     rays[..., 2] = np.tan(elevations)[:, None]
     pixels = camera.project(camera.position + rays)
-    return np.where(camera.contains(pixels)[..., None], np.rint(pixels), -1).astype(int)
+    return np.where(camera.contains(pixels)[..., None], np.rint(pixels), -1).astype(np.int16)

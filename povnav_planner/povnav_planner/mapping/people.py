@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from povnav_planner.geometry import Pose, distances_between
-from povnav_planner.povnav.horizon import SAME_THING, Horizon
+from povnav_planner.povnav.horizon import Horizon
+from povnav_planner.scales import LOOKAHEAD, SAME_THING
 
 COMPANY_TIME = 15.0  # seconds for which someone who walked may come up beside the robot
 STRIDE_TIME = 0.8  # someone who has not moved on for this long is standing
 PAUSE_TIME = 6.0  # for which one who stops in the lane is waited for, and so kept in view
-GIVE_WAY_RANGE = 4.5
 
 
 class People:
@@ -31,44 +31,42 @@ class People:
         """Whether someone nearby is walking towards the robot's lane, or has just paused in it."""
         return self._now < min(self._approached_at + self._patience, self._near_at + STRIDE_TIME)
 
-    def observe(
-        self,
-        horizon: Horizon,
-        intruders: np.ndarray | None,
-        pose: Pose,
-        stamp: float,
-        half_lane: float,
-    ) -> None:
-        """With no mask of people, `intruders` are the rays to what was not there before.
+    def observe(self, horizon: Horizon, pose: Pose, stamp: float, half_lane: float) -> None:
+        """For a view that has a mask of people."""
+        self._now, rays = stamp, self._remember(horizon, horizon.person, pose)
+        if rays.any():
+            nearest = rays & (horizon.far < horizon.far[rays].min() + SAME_THING)
+            self._follow(horizon.ends[nearest].mean(axis=0), pose, half_lane)
+        else:
+            self._place = None
+
+    def suspect(self, horizon: Horizon, intruders: np.ndarray, pose: Pose, stamp: float) -> None:
+        """For a view that has none. `intruders` are the rays to what was not there before.
 
         Then someone is about, and anything may be them. They are not given way to.
         """
-        self._now, rays = stamp, horizon.person
-        if intruders is not None:
-            # A blot in one frame is nobody, and nor is what has stopped changing.
-            now = set(np.flatnonzero(intruders).tolist())
-            if now & self._intruded and now != self._intruded:
-                self._walked_at = stamp
-            self._intruded = now
-            rays = (intruders | horizon.seen_whole & ~horizon.speck) & self.about
+        self._now, intruded = stamp, set(np.flatnonzero(intruders).tolist())
+        # A blot in one frame is nobody, and nor is what has stopped changing.
+        if intruded & self._intruded and intruded != self._intruded:
+            self._walked_at = stamp
+        self._intruded = intruded
+        anyone = (intruders | horizon.stands_out & ~horizon.speck) & self.about
+        self._remember(horizon, anyone, pose)
+
+    def _remember(self, horizon: Horizon, rays: np.ndarray, pose: Pose) -> np.ndarray:
+        """Returns those of the rays that end on something as wide as a person."""
         if len(self.points):
             # Someone out of view may be waiting for the robot to pass, however long that takes.
             theirs, ranges, shown = horizon.locate(pose.to_body(self.points))
             gone = shown & (ranges < horizon.far[theirs] - SAME_THING)
-            self.points = self.points[~gone & (shown | (ranges < GIVE_WAY_RANGE - 1))]
+            self.points = self.points[~gone & (shown | (ranges < LOOKAHEAD))]
         if rays.any():
             rays = (horizon.widths(rays) > SAME_THING / 2) | (rays & horizon.too_close)
-        if not rays.any():
-            self._place = None
-            return
-        seen = horizon.ends[rays]
-        outline = pose.to_world(seen[:: max(len(seen) // 8, 1)])
-        others = distances_between(self.points, outline).min(axis=1) > 2 * SAME_THING
-        self.points = np.vstack([self.points[others], outline])
-        if intruders is not None:
-            return
-        nearest = horizon.far[rays] < horizon.far[rays].min() + SAME_THING
-        self._follow(seen[nearest].mean(axis=0), pose, half_lane)
+        if len(seen := horizon.ends[rays]):
+            outline = pose.to_world(seen[:: max(len(seen) // 8, 1)])
+            others = distances_between(self.points, outline).min(axis=1) > 2 * SAME_THING
+            self.points = np.vstack([self.points[others], outline])
+        return rays
 
     def forget(self) -> None:
         self.points = self.points[:0]
@@ -76,13 +74,14 @@ class People:
     def _follow(self, person: np.ndarray, pose: Pose, half_lane: float) -> None:
         """A nod or a hill moves someone along the line of sight, but only walking across it."""
         distance = math.hypot(*person)
-        self._near_at = self._now if distance < GIVE_WAY_RANGE else self._near_at
+        is_near = distance < LOOKAHEAD + SAME_THING
+        self._near_at = self._now if is_near else self._near_at
         # Wider for one who stands, since the robot may have begun to turn away from them.
         lane = half_lane * (1 if self._now < self._walked_at + STRIDE_TIME else 2)
         self._patience = PAUSE_TIME if abs(person[1]) < lane else STRIDE_TIME
         last_seen, self._last_seen = self._last_seen, pose.to_world(person)
         someone_else = math.dist(last_seen, self._last_seen) > 2 * SAME_THING
-        if self._place is None or someone_else or distance > GIVE_WAY_RANGE + SAME_THING:
+        if self._place is None or someone_else or not is_near:
             self._place = self._last_seen
             return
         before = pose.to_body(self._place)

@@ -8,20 +8,19 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import Tilt
 from povnav_planner.mapping.evidence import ORDINARY_COST
-from povnav_planner.mapping.observation import MAX_RANGE, RANGE_STEP
+from povnav_planner.mapping.observation import BEARING_STEP, MAX_RANGE, RANGE_STEP
 from povnav_planner.mapping.sightlines import RAYS_PER_PROFILE, Profiles
 from povnav_planner.mapping.terrain import PITCH_ERROR
-from povnav_planner.povnav.horizon import SAME_THING, Horizon
+from povnav_planner.povnav.horizon import Horizon
+from povnav_planner.scales import SAME_THING
 
 SLOPE_SLACK = 0.09  # radians beyond the tilt limit, at which ground is surely too steep
 LEAST_NOISE = 0.004  # stereo's noise comes in blotches, which one image does not give away
-_PAST_A_CORNER = np.ones((1, 9), np.uint8)  # profiles; a ditch's corner is too narrow to show
 
 
 class Hazards(NamedTuple):
@@ -29,6 +28,7 @@ class Hazards(NamedTuple):
 
     ranges: np.ndarray
     heights: np.ndarray
+    widths: np.ndarray  # of a drop: to where the view over its brink lands
     hidden_from: np.ndarray  # an edge, beyond which the ground does not show
     descent: float  # radians by which the ground in view falls away from the robot's plane
 
@@ -57,7 +57,9 @@ def find_hazards(
     lowest = np.fmin.reduce(grades, axis=1, initial=0)
     wall, wall_height = _nearest_standing(profiles, grades, lowest, climb, tallest + noise, mast)
     ground = heights - np.minimum(np.maximum(heights, 0), tallest)  # under grass and pebbles
-    brink, brink_height = _first_brink(profiles, ground, fall, robot.ground_clearance + noise)
+    brink, brink_height, landing = _first_brink(
+        profiles, ground, fall, robot.ground_clearance + noise
+    )
     # A brink below the image shows as ground that is already too low.
     near, first = scan.near[::RAYS_PER_PROFILE], profiles.sightlines.first
     sunken = -heights[np.arange(len(first)), first] > robot.ground_clearance + fall[:, 0] * near
@@ -66,10 +68,29 @@ def find_hazards(
     proven = brink * fall[:, 0] < scan.camera_height - brink_height
     is_drop = (brink < wall) & (proven | (wall < brink + 2 * robot.turning_radius))
     descent = -math.atan(np.partition(lowest, len(lowest) // 2)[len(lowest) // 2])
-    drop = cv2.erode(np.where(is_drop, brink, np.inf)[None], _PAST_A_CORNER)[0]
-    is_drop = drop < wall
+    drops = np.where(is_drop, brink, np.inf)
+    source = _nearest_beside(drops)
+    is_drop = drops[source] < wall
     return Hazards(
-        np.minimum(drop, wall), np.where(is_drop, brink_height, wall_height), brink, descent
+        np.minimum(drops[source], wall),
+        np.where(is_drop, brink_height[source], wall_height),
+        np.where(is_drop, np.fmax(landing - brink, 0)[source], 0),
+        brink,
+        descent,
+    )
+
+
+def _nearest_beside(drops: np.ndarray) -> np.ndarray:
+    """The profile whose drop counts for each. A ditch's corner is too narrow to show."""
+    each = np.arange(len(drops))
+    if not len(found := np.flatnonzero(drops < MAX_RANGE)):
+        return each
+    ranges = drops[found, None]
+    beside = (
+        RAYS_PER_PROFILE * BEARING_STEP * np.abs(found[:, None] - each) * ranges < SAME_THING / 2
+    )
+    return np.where(
+        beside.any(axis=0), found[np.where(beside, ranges, np.inf).argmin(axis=0)], each
     )
 
 
@@ -101,8 +122,8 @@ def _nearest_standing(
 
 def _first_brink(
     profiles: Profiles, ground: np.ndarray, fall: np.ndarray, deepest: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The range and height from which the ground steps down, or slopes down too steeply."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The range and height from which the ground falls too steeply, and the next range seen."""
     heights, each = profiles.heights, np.arange(len(ground))
     ramp = fall * np.fmax.accumulate(profiles.ranges, axis=1)
     ceiling = np.fmax.accumulate(ground + ramp, axis=1)
@@ -114,7 +135,8 @@ def _first_brink(
     brinks[each, top] |= top >= 0
     brink = brinks.argmax(axis=1)
     ranges = np.where(brinks[each, brink], profiles.ranges[each, brink], np.inf)
-    return ranges, np.where(brinks[each, brink], heights[each, brink], 0)
+    landing = profiles.ranges[each, np.minimum(brink + 2, ground.shape[1] - 1)]
+    return ranges, np.where(brinks[each, brink], heights[each, brink], 0), landing
 
 
 def with_depth(
@@ -157,4 +179,5 @@ def with_depth(
         rise=np.where(measured, PITCH_ERROR, horizon.rise),
         fall=np.where(measured | sooner, PITCH_ERROR, horizon.fall),
         unmasked_height=np.where(only_shape, hazards.heights[own], np.nan),
+        hollow=only_shape * hazards.widths[own],
     )

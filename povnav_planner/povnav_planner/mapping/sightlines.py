@@ -9,9 +9,11 @@ import numpy as np
 
 from povnav_planner.camera import Camera
 from povnav_planner.config import Robot
-from povnav_planner.mapping.observation import BEARING_STEP, Scan, scan_of
+from povnav_planner.mapping.grid import CELL
+from povnav_planner.mapping.observation import BEARING_STEP, MAX_RANGE, Scan, scan_of
 
 RAYS_PER_PROFILE = 2
+PATCH = 2 * CELL  # of ground along a profile, which one sample stands for
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,10 +81,19 @@ class Profiles:
         return cls(sightlines, ranges, heights, _noise_of(raw[::8]))
 
     def cover(self, rays: np.ndarray, ranges: np.ndarray, heights: np.ndarray) -> np.ndarray:
-        """Whether there is depth in the direction of each point, given by the scan's ray."""
+        """Whether depth shows the ground at each place, and would show this height above it."""
         samples = self.sightlines.towards(ranges, heights)
         in_view = samples < len(self.sightlines.slopes) - 1
-        return in_view & (self.ranges[rays // RAYS_PER_PROFILE, samples] > 0)
+        own = rays // RAYS_PER_PROFILE
+        return in_view & (self.ranges[own, samples] > 0) & self._shows(own, ranges)
+
+    def _shows(self, profiles: np.ndarray, ranges: np.ndarray) -> np.ndarray:
+        """The view over a brink skips the ranges that the ditch takes up."""
+        used, rows = np.unique(profiles, return_inverse=True)
+        hits = np.zeros((len(used), round(MAX_RANGE / PATCH) + 1), bool)
+        seen, wanted = (np.fmin(one, MAX_RANGE) / PATCH for one in (self.ranges[used], ranges))
+        hits[np.arange(len(used))[:, None], seen.astype(int)] = True
+        return hits[rows, wanted.astype(int)]
 
 
 def _noise_of(depth: np.ndarray) -> float:

@@ -8,12 +8,13 @@ from povnav_planner.camera import Camera
 from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import LEVEL, Pose, Tilt
 from povnav_planner.mapping.evidence import SURE, EvidenceMap
-from povnav_planner.mapping.observation import ground_share_above, scan_of
+from povnav_planner.mapping.observation import has_ground_above, scan_of
 from povnav_planner.mapping.people import People
 from povnav_planner.mapping.shape import find_hazards, with_depth
 from povnav_planner.mapping.sightlines import Profiles, sightlines_of
 from povnav_planner.mapping.terrain import Terrain
 from povnav_planner.povnav.horizon import Horizon, find_horizon
+from povnav_planner.scales import NEARBY
 
 USUAL_PERIOD = 0.1
 STEEPEST_HILL = 0.35  # radians
@@ -74,8 +75,7 @@ class Surroundings:
         if mask.shape != (camera.height, camera.width):
             camera = camera.resized(*mask.shape[::-1])
         steepest = max(STEEPEST_HILL, self._settings.max_tilt)
-        # Less than a third of the view may be a bank, or a blot.
-        if ground_share_above(steepest, mask, camera, frame.tilt) > 1 / 3:
+        if has_ground_above(steepest, mask, camera, frame.tilt):
             raise UnusableView(GROUND_IN_THE_SKY)
         nod = self.terrain.tilt_against_ground(frame.tilt, frame.pose, frame.stamp)
         camera = camera if nod == LEVEL or frame.depth is not None else replace(camera, tilt=nod)
@@ -104,11 +104,19 @@ class Surroundings:
         if self.map:
             frames = min(frame.period / USUAL_PERIOD, 1.5)  # so that no one frame decides
             self.map.observe(horizon, pose, frame.stamp, frames, frame.cost, view.profiles)
-        intruders = None
-        if frame.people is None and self.map:
+        if frame.people is not None:
+            half_lane = self._robot.width / 2 + self._settings.people_margin / 2
+            self.people.observe(horizon, pose, frame.stamp, half_lane)
+        elif self.map:
             intruders = self.map.intruders & self.terrain.is_flat
-        half_lane = self._robot.width / 2 + self._settings.people_margin / 2
-        self.people.observe(horizon, intruders, pose, frame.stamp, half_lane)
+            self.people.suspect(horizon, intruders, pose, frame.stamp)
+
+    def overlooked(self, view: View, pose: Pose) -> np.ndarray:
+        """Unseen ground that is too near, or too far aside, to come into view. In these axes."""
+        points = self.map.unseen_within(pose, NEARBY) if self.map else np.empty((0, 2))
+        if len(points):
+            points = points[~view.horizon.locate(view.frame.pose.to_body(points))[2]]
+        return pose.to_body(points)
 
     def ground_cost(self, pose: Pose, points: np.ndarray) -> np.ndarray:
         """Of points in the axes of this pose: 0 on a trail, 1 on ordinary ground."""

@@ -7,10 +7,10 @@ import numpy as np
 
 from povnav_planner.geometry import Pose, Tilt
 from povnav_planner.povnav.horizon import Horizon
+from povnav_planner.scales import LOOKAHEAD
 
 PITCH_ERROR = 0.02  # radians, on the best of ground
 SETTLING_DISTANCE, SETTLING_TIME = 0.7, 3.0  # over which the robot's tilt is the ground's slope
-UNEVEN_DISTANCE = 4.0  # over which a change of slope is forgotten
 CREST_ALLOWANCE = 2.4  # the far side may fall as steeply as this side climbs, and a little more
 
 
@@ -36,7 +36,7 @@ class Terrain:
         self._last = pose, stamp
         age = moved / SETTLING_DISTANCE + waited / SETTLING_TIME
         self._downhill += (1 - math.exp(-age)) * (downhill - self._downhill)
-        fading = math.exp(-moved / UNEVEN_DISTANCE)
+        fading = math.exp(-moved / LOOKAHEAD)  # by then, the ground in view is other ground
         self._long_run += (1 - fading) * (downhill - self._long_run)
         self.descent *= fading
         self._rise *= math.exp(-age)

@@ -8,18 +8,20 @@ import numpy as np
 
 from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import Pose, Velocity, clamp, distances_between, wrap
+from povnav_planner.mapping.evidence import turning_room
 from povnav_planner.mapping.grid import CELL
 from povnav_planner.mapping.surroundings import Surroundings, View
-from povnav_planner.povnav.servo import STAND_OFF
+from povnav_planner.povnav.servo import stand_off
+from povnav_planner.scales import SAME_THING
 
-STALL_TIME, STALL_TURN = 1.5, 0.3  # so long without driving, or turning so far
-BACKING_DISTANCE = 1.1
+STALL_TIME = 1.5  # seconds without driving or turning
 
 
 class Recovery:
     def __init__(self, robot: Robot, settings: Settings) -> None:
         self._robot, self._settings, self._radius = robot, settings, robot.turning_radius
-        self._still_since, self._yaw = math.inf, 0.0
+        self._stand_off = stand_off(robot, settings)
+        self._still_since, self._still_at = math.inf, Pose(0.0, 0.0, 0.0)
         self._track: deque[Pose] = deque(maxlen=100)
         self._way: deque[Pose] = deque()
         self._backed = 0.0  # net of driving on, so that stall after stall gets no farther
@@ -35,9 +37,9 @@ class Recovery:
             self._backed = max(self._backed - pose.distance_to((self._track or [pose])[-1]), 0.0)
             self._track.extend(self._steps_to(pose))
         stalled = standing and stamp - self._still_since > STALL_TIME
-        moving = not standing or abs(wrap(pose.yaw - self._yaw)) > STALL_TURN
+        moving = not standing or self._gap(pose, self._still_at) > SAME_THING / 2
         if stalled or moving or stamp < self._still_since:
-            self._still_since, self._yaw = stamp, pose.yaw
+            self._still_since, self._still_at = stamp, pose
         return stalled
 
     def begin(
@@ -50,19 +52,19 @@ class Recovery:
         culprit = int(self._robot.distance(*obstacles.T).argmin())
         place = pose.to_world(obstacles[culprit])
         in_doubt = around.map.is_doubtful(place) and not view.horizon.too_close.any()
-        sight = view.camera.x + float(np.median(view.horizon.near)) + STAND_OFF
+        sight = view.camera.x + float(np.median(view.horizon.near)) + self._stand_off
         around.people.forget()  # or it might never turn their way, to look
-        around.map.confirm(pose, self._radius + STAND_OFF)
+        around.map.confirm(pose, self._radius + self._stand_off)
 
         # Someone who is about may be close behind.
-        allowed = BACKING_DISTANCE / (4 if around.people.about else 1) - self._backed
+        allowed = (self._stand_off if around.people.about else 2 * self._radius) - self._backed
         track = takewhile(lambda one: one.distance_to(pose) <= allowed, reversed(self._track))
-        ahead = np.arange(0, clamp(proximity - STAND_OFF, CELL, self._robot.length), CELL)
+        ahead = np.arange(0, clamp(proximity - self._stand_off, CELL, self._robot.length), CELL)
         back, on = [pose, *track], [pose.advanced(Velocity(1, 0), metres) for metres in ahead]
         places = pose.to_body(np.array(back + on)[:, :2])
         gaps = distances_between(places, obstacles)
         # Best with a cell to spare, since a place counts as reached from that far.
-        lacking = self._radius + self._settings.safety_margin + 3 / 2 * CELL - gaps.min(axis=1)
+        lacking = turning_room(self._robot, self._settings) - CELL / 2 - gaps.min(axis=1)
         cells_lacking = np.ceil(lacking / CELL).clip(0, 2)
         sees = in_doubt & (gaps[:, culprit] > sight)
         best = int(np.lexsort((np.hypot(*places.T), ~sees, cells_lacking))[0])

@@ -9,8 +9,8 @@ import numpy as np
 from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import directions
 from povnav_planner.mapping.observation import MAX_RANGE
+from povnav_planner.scales import LOOKAHEAD, NEARBY
 
-LOOKAHEAD = 4.0
 COMFORT = 0.45  # metres beyond the safety margin, at which an obstacle stops mattering
 # What a wholly open path, and a trail in place of grass, are worth in radians of deviation.
 PROGRESS_WORTH, TRAIL_WORTH = 2.0, 0.5
@@ -39,7 +39,8 @@ def free_distance(bearing: float, obstacles: np.ndarray, half_width: float) -> f
 
 def pareto_front(*losses: np.ndarray) -> np.ndarray:
     """The candidates that no other beats in one objective without losing in another."""
-    no_worse = np.logical_and.reduce([loss[:, None] <= loss for loss in losses])
+    table = np.array(losses)
+    no_worse = (table[:, :, None] <= table[:, None]).all(axis=0)
     return np.flatnonzero(~(no_worse & ~no_worse.T).any(axis=0))
 
 
@@ -47,6 +48,7 @@ def horizon_goal(
     aim: np.ndarray,
     metres_left: float,
     obstacles: np.ndarray,
+    overlooked: np.ndarray,
     people: np.ndarray,
     ground_cost: Callable[[np.ndarray], np.ndarray] | None,
     robot: Robot,
@@ -64,11 +66,13 @@ def horizon_goal(
     rays = directions(bearings)
     deviation = np.abs(_TURNS) + STEADINESS * np.abs(bearings)
     hindrance = _lost_progress(rays, obstacles, half_width, reach)
-    hindrance += (
-        _lost_progress(rays, people, half_width + settings.people_margin - COMFORT / 2, reach) / 2
-    )
-    hindrance += _towards_unseen_people(bearings, people, robot)
-    hindrance *= min(metres_left / (LOOKAHEAD / 2), 1) ** 2  # a late swerve only circles the goal
+    # Overlooked ground and people's room are only best kept out of.
+    hindrance = np.maximum(hindrance, _lost_progress(rays, overlooked, half_width, reach) / 2)
+    if len(people):
+        room = half_width + settings.people_margin - COMFORT / 2
+        hindrance += _lost_progress(rays, people, room, reach) / 2
+        hindrance += _towards_unseen_people(bearings, people, robot)
+    hindrance *= min(metres_left / NEARBY, 1) ** 2  # a late swerve only circles the goal
     cost = np.zeros(len(rays))
     if ground_cost:
         cost = ground_cost(rays[:, None] * np.linspace(0, reach, 8)[1:, None]).mean(axis=1)
@@ -81,7 +85,7 @@ def _towards_unseen_people(bearings: np.ndarray, people: np.ndarray, robot: Robo
     """Someone who is being passed may have walked up to the flank, where no camera looks."""
     forward, left = people.T
     beside = (np.abs(left) > forward / 2) & (forward > -2 * robot.length)
-    sides = np.unique(np.sign(left[beside & (np.abs(left) < LOOKAHEAD / 2)]))
+    sides = np.unique(np.sign(left[beside & (np.abs(left) < NEARBY)]))
     return np.maximum(np.outer(sides, bearings), 0).sum(axis=0)
 
 
@@ -92,7 +96,7 @@ def _lost_progress(
     if not len(obstacles):
         return np.zeros(len(rays))
     points, axes = obstacles.T.astype(np.float32), rays.astype(np.float32)
-    along = np.maximum(axes @ points, half_width)
-    gaps = np.sqrt(np.abs((points**2).sum(axis=0) + along * (along - 2 * (axes @ points))))
+    along = np.maximum(projected := axes @ points, half_width)
+    gaps = np.sqrt(np.abs((points**2).sum(axis=0) + along * (along - 2 * projected)))
     intrusion = np.clip((half_width + COMFORT - gaps) / COMFORT, 0, 4 / 3)
     return (intrusion**2 * (1 - along / (reach + half_width))).max(axis=1, initial=0)

@@ -12,10 +12,10 @@ import cv2
 import numpy as np
 
 from povnav_planner.mapping.observation import BEARING_STEP, RANGE_STEP, RANGES, Scan
+from povnav_planner.scales import SAME_THING
 
-SAME_THING = 0.3  # metres between the ranges of neighbouring rays
 SPECK = 0.2  # metres wide and high
-WIDEST_TRUNK, WIDEST_BUSH = math.radians(40), math.radians(60)
+WIDEST_THING = math.radians(40)  # anything wider may be a verge, or a crest's skyline
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Horizon:
     rise: np.ndarray | float = 0.0
     fall: np.ndarray | float = 0.0
     unmasked_height: np.ndarray | float = math.nan  # of what ends the ray, if only depth shows it
+    hollow: np.ndarray | float = 0.0  # metres beyond `far` in which depth shows no ground
 
     @property
     def near(self) -> np.ndarray:
@@ -50,15 +51,7 @@ class Horizon:
     @cached_property
     def stands_out(self) -> np.ndarray:
         """Rays that end on something well in front of its surroundings: no sky, and no verge."""
-        return self._in_front(WIDEST_TRUNK)
-
-    @cached_property
-    def seen_whole(self) -> np.ndarray:
-        """The same for things so wide that a crest's skyline may pass for one."""
-        return self._in_front(WIDEST_BUSH)
-
-    def _in_front(self, widest: float) -> np.ndarray:
-        rim = round(widest / BEARING_STEP) + 1
+        rim = round(WIDEST_THING / BEARING_STEP) + 1
         # Nothing is known to lie behind what reaches the image's side.
         ranges = np.zeros((1, len(self.far) + 2 * rim), np.float32)
         ranges[0, rim:-rim] = self.far * ~self.too_close

@@ -6,15 +6,20 @@ import numpy as np
 
 from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import Velocity, clamp
+from povnav_planner.mapping.evidence import turning_room
 from povnav_planner.povnav.hog import free_distance
 from povnav_planner.povnav.horizon import Horizon
+from povnav_planner.scales import SAME_THING
 
-STAND_OFF = 0.3  # λ₀, metres; it leaves room to turn on the spot
 TURN_GAIN = 1.8
 GENTLENESS = 0.6  # the share of the acceleration limits that planned braking uses
 SPOT_TURN_ALIGNMENT = 0.9
-METRES_PER_FRAME = 0.15
 SPEED_PER_CLEARANCE = 2.5
+
+
+def stand_off(robot: Robot, settings: Settings) -> float:
+    """λ₀, from the bumper. It leaves room to turn on the spot."""
+    return turning_room(robot, settings) - robot.length / 2
 
 
 def stoppable(distance: float, acceleration: float) -> float:
@@ -49,15 +54,18 @@ def speed_limit(
     to_people = robot.distance(*not_passed.T).min(initial=math.inf)
     return min(
         stoppable(metres_left, robot.max_acceleration),
-        SPEED_PER_CLEARANCE * (max(float(beside) - robot.width / 2, 0.0) + STAND_OFF / 4),
+        settings.creep_speed + SPEED_PER_CLEARANCE * max(float(beside) - robot.width / 2, 0.0),
         2 * settings.creep_speed + max(float(to_people) - settings.people_margin, 0.0),
-        METRES_PER_FRAME / period,
+        SAME_THING / 2 / period,
     )
 
 
-def servo(proximity: float, alignment: float, limit: float, robot: Robot, wary: bool) -> Velocity:
-    """A wary robot faces its way before driving: in a bend, its flank sweeps ground out of view."""
+def servo(room: float, alignment: float, limit: float, robot: Robot, wary: bool) -> Velocity:
+    """`room` is λ - λ₀.
+
+    A wary robot faces its way before driving: in a bend, its flank sweeps ground out of view.
+    """
     spot_turn = SPOT_TURN_ALIGNMENT / (2 if wary else 1)
     aligned = clamp(1.5 * (1 - abs(alignment) / spot_turn), 0.0, 1.0)
-    speed = min(limit, robot.max_speed, stoppable(proximity - STAND_OFF, robot.max_acceleration))
+    speed = min(limit, robot.max_speed, stoppable(room, robot.max_acceleration))
     return Velocity(speed * (aligned > 0 if wary else aligned), turn_rate(alignment, robot))

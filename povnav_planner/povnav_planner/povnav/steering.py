@@ -15,6 +15,7 @@ from povnav_planner.povnav import hog, servo
 from povnav_planner.povnav.path import visual_path
 from povnav_planner.povnav.pog import peripheral_goal
 from povnav_planner.safety.guard import Guard, stopping_reach
+from povnav_planner.scales import LOOKAHEAD, NEARBY
 
 STANDING = 0.03  # m/s and rad/s
 GIVING_WAY = "giving way to someone who is crossing"
@@ -23,7 +24,10 @@ GIVING_WAY = "giving way to someone who is crossing"
 class Steering:
     def __init__(self, robot: Robot, settings: Settings, surroundings: Surroundings) -> None:
         self._settings, self._surroundings = settings, surroundings
-        self._recovery = Recovery(robot, settings)
+        self._recovery, self._stand_off = (
+            Recovery(robot, settings),
+            servo.stand_off(robot, settings),
+        )
 
     def plan(
         self, view: View, ahead: Forecast, robot: Robot, aim: np.ndarray, metres_left: float
@@ -37,7 +41,14 @@ class Steering:
         pog = peripheral_goal(wrap(bearing - view.camera.yaw), view.camera)
         cost = partial(around.ground_cost, pose) if frame.cost is not None else None
         goal = hog.horizon_goal(
-            towards, metres_left, obstacles, people, cost, robot, self._settings
+            towards,
+            metres_left,
+            obstacles,
+            around.overlooked(view, pose),
+            people,
+            cost,
+            robot,
+            self._settings,
         )
         hog_pixel, path = visual_path(goal, robot.width, view.camera, frame.navigability)
         proximity = servo.proximity(view.horizon, obstacles, robot)
@@ -45,17 +56,16 @@ class Steering:
             metres_left, obstacles, people, frame.period, robot, self._settings
         )
         # A goal that is reached before the obstacle needs no stand-off.
-        free = (
-            math.inf if metres_left - self._settings.goal_tolerance / 2 < proximity else proximity
-        )
+        is_reached = metres_left - self._settings.goal_tolerance / 2 < proximity
+        room = math.inf if is_reached else proximity - self._stand_off
         to_people = robot.distance(*people.T) - self._settings.people_margin
         wary = around.people.about or bool((to_people < 0).any())
-        wanted = servo.servo(free, goal.bearing, limit, robot, wary)
+        wanted = servo.servo(room, goal.bearing, limit, robot, wary)
         wanted = self._recovery.wish(pose, robot) or wanted
         if giving_way := around.people.crossing:
             # Not round them, which would turn the camera away from them.
             room = to_people[people[:, 0] > np.abs(people[:, 1])].min(initial=proximity)
-            wanted = servo.servo(room - servo.STAND_OFF, bearing, limit, robot, wary)
+            wanted = servo.servo(room - 2 * self._stand_off, bearing, limit, robot, wary)
             wanted = wanted if wanted.linear else STOP
         guard = Guard(robot, self._settings, ahead, frame.period, obstacles, around.map)
         command, veto = guard.first_allowed(wanted, proximity > 0, wary)
@@ -63,7 +73,7 @@ class Steering:
         standing = abs(command.linear) < STANDING and metres_left > 0 and not giving_way
         if self._recovery.is_stalled(standing, pose, frame.stamp):
             self._recovery.begin(around, view, pose, obstacles, proximity)
-        state, reason = _describe(command, veto, proximity, giving_way)
+        state, reason = _describe(command, veto, proximity - self._stand_off, giving_way)
         horizon = view.camera.project(view.horizon.ends)
         return Plan(state, reason, *command, pog, hog_pixel, proximity, goal.bearing, horizon, path)
 
@@ -71,16 +81,14 @@ class Steering:
         # Just after the limit is lowered, the robot is faster than that.
         speed = max(robot.max_speed, ahead.velocity.linear, ahead.last_command.linear)
         stopping = stopping_reach(speed, view.frame.period, robot, self._settings)
-        near, far = max(stopping, hog.LOOKAHEAD / 2), max(stopping, hog.LOOKAHEAD)
+        near, far = max(stopping, NEARBY), max(stopping, LOOKAHEAD)
         return self._surroundings.obstacles(view, ahead.pose, near, far)
 
 
-def _describe(
-    command: Velocity, veto: str, proximity: float, giving_way: bool
-) -> tuple[State, str]:
+def _describe(command: Velocity, veto: str, room: float, giving_way: bool) -> tuple[State, str]:
     if giving_way:
         return State.BLOCKED if command == STOP else State.CREEPING, GIVING_WAY
-    if max(map(abs, command)) < STANDING and (veto or proximity <= servo.STAND_OFF + STANDING):
+    if max(map(abs, command)) < STANDING and (veto or room <= STANDING):
         return State.BLOCKED, veto or "the way ahead is not navigable"
     if command.linear < 0:
         return State.REVERSING, "backing away over free ground"

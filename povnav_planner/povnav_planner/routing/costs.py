@@ -7,14 +7,14 @@ import numpy as np
 
 from povnav_planner.config import Robot, Settings
 from povnav_planner.mapping.evidence import ORDINARY_COST, SURE, EvidenceMap
-from povnav_planner.mapping.grid import CELL, Window
+from povnav_planner.mapping.grid import CELL, Window, cells_of
 from povnav_planner.povnav.hog import COMFORT
+from povnav_planner.scales import NEARBY, SIGHT
 
 STRIDE = 4
 NODE = STRIDE * CELL
 # Ordinary ground costs 1.
 TRAIL_COST, UNSEEN_COST = 0.1, 1.3
-BESIDE = 3.0  # metres from the robot
 CROWDING_COST = 3.0
 
 
@@ -25,31 +25,26 @@ class CostGrid:
     origin: np.ndarray
     costs: np.ndarray
     clearance: np.ndarray  # from what is surely blocked
-    odds: np.ndarray
+    unseen_beside: np.ndarray  # the robot; what is farther will be looked at on the way
 
     def nodes(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        x, y = ((points[..., axis] - self.origin[axis]) / NODE + 0.5 for axis in (0, 1))
-        rows, columns = (
-            np.minimum(np.maximum(axis, 0), size - 1).astype(int)
-            for axis, size in zip((y, x), self.costs.shape, strict=True)
-        )
-        return rows, columns
+        return cells_of(points, self.origin, NODE, self.costs.shape)
 
-    def beside_shadows(self, robot: Robot) -> np.ndarray:
-        """Where the robot would sweep the strips that obstacles have hidden from every view."""
+    def by_shadows(self, robot: Robot) -> np.ndarray:
+        """Where the robot would sweep what an obstacle has hidden, which may be more of it."""
+        shadows = self.unseen_beside & (self.clearance < NEARBY)
         side = 2 * round(robot.turning_radius / NODE) + 1
         disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
-        unseen, marked = (self.odds == 0).view(np.uint8), self.odds > 0
-        outlying = cv2.dilate(cv2.morphologyEx(unseen, cv2.MORPH_OPEN, disc), disc)
-        strips = unseen > outlying
-        _, parts = cv2.connectedComponents((strips | marked).view(np.uint8))
-        shadows = strips & np.isin(parts, parts[marked])
         return np.asarray(cv2.dilate(shadows.view(np.uint8), disc) > 0)
 
     def offsets(self, point: np.ndarray) -> np.ndarray:
-        """Of every node from the point, as complex numbers."""
-        (rows, columns), (x, y) = self.costs.shape, self.origin - point
-        return np.add.outer(1j * (y + NODE * np.arange(rows)), x + NODE * np.arange(columns))
+        return node_offsets(self.origin - point, self.costs.shape)
+
+
+def node_offsets(first: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Of every node from some point, as complex numbers, given the first one's."""
+    (rows, columns), (x, y) = shape, first
+    return np.add.outer(1j * (y + NODE * np.arange(rows)), x + NODE * np.arange(columns))
 
 
 def cost_grid(
@@ -77,14 +72,11 @@ def cost_grid(
     # Blurred, so that the middle of a trail is cheapest.
     saving = cv2.blur(ground.saving[window][::STRIDE, ::STRIDE], (5, 5))
     costs = 1 - (1 - TRAIL_COST) / ORDINARY_COST * saving
-    unseen = odds[::STRIDE, ::STRIDE] == 0
-    nodes = np.where(clearance < NODE / 2, 1, odds[::STRIDE, ::STRIDE])
+    unseen, origin = odds[::STRIDE, ::STRIDE] == 0, ground.grid.origin(window) + CELL / 2
     costs[unseen] = UNSEEN_COST
-    costs += CROWDING_COST * (crowding(clearance) / 3 + crowding(sure_clearance))
-    costs[sure_clearance < passable] = np.inf
-    grid = CostGrid(ground.grid.origin(window) + CELL / 2, costs, sure_clearance, nodes)
+    beside = unseen & (np.abs(node_offsets(origin - here, costs.shape)) < SIGHT)
+    costs += crowding(clearance) + CROWDING_COST * crowding(sure_clearance)
     # Where a trail's hedge leaves the view, it has not ended.
-    on_trail = max(float(saving.max()), 0.0) / ORDINARY_COST
-    if on_trail:
-        costs += CROWDING_COST * on_trail * (unseen & (np.abs(grid.offsets(here)) < BESIDE))
-    return grid
+    costs += CROWDING_COST * max(float(saving.max()), 0.0) / ORDINARY_COST * beside
+    costs[sure_clearance < passable] = np.inf
+    return CostGrid(origin, costs, sure_clearance, beside)

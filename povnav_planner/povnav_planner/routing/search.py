@@ -10,15 +10,14 @@ from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import Pose, distances_to_segment
 from povnav_planner.mapping.evidence import EvidenceMap
 from povnav_planner.navigation.navigator import Target
-from povnav_planner.routing.costs import BESIDE, NODE, STRIDE, CostGrid, cost_grid
+from povnav_planner.routing.costs import NODE, STRIDE, CostGrid, cost_grid
 from povnav_planner.routing.trail import trail_exit
+from povnav_planner.scales import LOOKAHEAD, SIGHT
 
 SEARCH_PERIOD = 0.45
-REACH = 8.0  # a farther goal is stood in for by a point this far beyond the nearest approach
-MARGIN = 3.0  # round the last route, which is all that is searched while it holds a way
-VANTAGE_DISTANCE = 2.4  # what bars the way is watched from here, clear of the blind zone
+# A farther goal is stood in for by a point this far beyond the nearest approach.
+REACH = 2 * LOOKAHEAD
 HINT_WORTH = 5.0  # metres of driving, to pass a metre nearer to a waypoint
-LOYALTY = 0.9  # the last route is cheaper, so that the robot keeps to one side of a tree
 _ALONG_A_LINE = (np.arange(48)[:, None] + 0.5) / 48
 
 
@@ -48,7 +47,8 @@ class Router:
             base = trail_exit(ground, here, target.point)
         distance = math.dist(base, target.point)
         wanted = base + (target.point - base) * min(1, REACH / max(distance, NODE))
-        covered, margin = np.vstack([here, wanted, *([self.route] if same else [])]), MARGIN
+        # Only the surroundings of the last route are searched, while they hold a way.
+        covered, margin = np.vstack([here, wanted, *([self.route] if same else [])]), SIGHT
         while True:
             window = ground.grid.window(covered, margin, STRIDE)
             grid = cost_grid(ground, window, here, robot, self._settings)
@@ -59,9 +59,7 @@ class Router:
                 break
             margin *= 2
         if is_hint := target.is_hint and distance <= REACH:
-            # No hint is worth the risk of what may stand there, too near to be looked at.
-            risky = grid.beside_shadows(robot) & (np.abs(grid.offsets(here)) < BESIDE)
-            grid.costs[risky] += 2 * HINT_WORTH
+            grid.costs[grid.by_shadows(robot)] += 2 * HINT_WORTH  # no hint is worth that risk
         self._search(grid, pose, wanted, is_hint)
         self.aim = self._farthest_in_line(grid, here)
 
@@ -97,8 +95,7 @@ class Router:
         here = np.array(pose[:2])
         start, end = grid.nodes(here), grid.nodes(wanted)
         costs = grid.costs.copy()
-        costs[grid.nodes(self.route)] *= LOYALTY
-        # Turning takes time too.
+        # Turning takes time too, which keeps the robot to the side that it has chosen.
         offsets = grid.offsets(here)
         nearby = np.abs(offsets) < 1
         costs[nearby] += 1 - np.cos(np.angle(offsets[nearby]) - pose.yaw)
@@ -110,9 +107,10 @@ class Router:
             if is_hint:
                 scores = totals + HINT_WORTH * misses
             else:
+                # What bars the way is watched from clear of the blind zone.
                 nearest = np.where(np.isinf(totals), np.inf, misses).argmin()
                 from_barrier = np.minimum(np.abs(offsets - offsets.flat[nearest]) + 1 / 2, misses)
-                scores = totals / HINT_WORTH + np.abs(from_barrier - VANTAGE_DISTANCE)
+                scores = totals / HINT_WORTH + np.abs(from_barrier - SIGHT)
             node = np.unravel_index(scores.argmin(), scores.shape)
         self.route = grid.origin + NODE * np.array(search.traceback(node))[:, ::-1]
         self.gets_there = math.dist(self.route[-1], wanted) < NODE or bool(node == end)

@@ -5,10 +5,10 @@ import numpy as np
 
 from povnav_planner.geometry import Pose, directions
 from povnav_planner.mapping.evidence import ORDINARY_COST, EvidenceMap
-from povnav_planner.routing.costs import NODE, STRIDE, TRAIL_COST, CostGrid
+from povnav_planner.routing.costs import NODE, STRIDE, TRAIL_COST, node_offsets
+from povnav_planner.scales import SIGHT
 
-TRAIL_REACH = 3.0
-_STEP = 0.4
+_STEP = 2 * NODE
 _LINES = _STEP * np.arange(1, 13)[:, None, None] * directions(np.radians(np.arange(0, 360, 6)))
 
 
@@ -27,18 +27,17 @@ def trail_exit(ground: EvidenceMap, here: np.ndarray, goal: np.ndarray) -> np.nd
 def next_on_trail(ground: EvidenceMap, pose: Pose) -> np.ndarray | None:
     """The middle of the trail, as far ahead of this pose as it is known to go on."""
     here = np.array(pose[:2])
-    window = ground.grid.window(here, TRAIL_REACH + 1, STRIDE)
+    window = ground.grid.window(here, SIGHT + 1, STRIDE)
     odds, saving = (layer[window][::STRIDE, ::STRIDE] for layer in (ground.odds, ground.saving))
-    origin = ground.grid.origin(window)
-    offsets = CostGrid(origin, odds, odds, odds).offsets(here)
+    offsets = node_offsets(ground.grid.origin(window) - here, odds.shape)
     distances, bearings = np.abs(offsets), np.abs(np.angle(offsets * np.exp(-1j * pose.yaw)))
     trail = (saving > ORDINARY_COST / 2) & (odds < 0)
     # The ground round the robot is out of view, and joins it to the trail.
-    underfoot = distances < TRAIL_REACH / 2
-    ahead = trail & (distances < TRAIL_REACH) & (bearings < np.pi / 2)
+    underfoot = distances < SIGHT / 2
+    ahead = trail & (distances < SIGHT) & (bearings < np.pi / 2)
     _, regions = cv2.connectedComponents((ahead | underfoot).view(np.uint8))
     joined = ahead & (regions == regions.flat[distances.argmin()]) & ~underfoot
-    open_ended = (odds == 0) | (trail & (distances >= TRAIL_REACH))
+    open_ended = (odds == 0) | (trail & (distances >= SIGHT))
     frontier = joined & cv2.dilate(open_ended.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
     if not frontier.any():
         return None

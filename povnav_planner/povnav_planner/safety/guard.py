@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from povnav_planner.config import Robot, Settings
-from povnav_planner.geometry import STOP, Velocity, clamp
+from povnav_planner.geometry import STOP, Velocity, as_complex, clamp
 from povnav_planner.mapping.evidence import EvidenceMap
 from povnav_planner.mapping.grid import CELL
 from povnav_planner.motion import Forecast, approach, until_standstill
@@ -33,6 +33,12 @@ def _hold_time(period: float) -> float:
     return max(period, REACTION_TIME) + REACTION_TIME
 
 
+def _nearly_straight(command: Velocity) -> Velocity:
+    """A turn on the spot, or in reverse, stays as it is."""
+    most = WARY_CURVATURE * command.linear if command.linear > 0 else math.inf
+    return Velocity(command.linear, clamp(command.angular, -most, most))
+
+
 class Guard:
     """Judges commands in one moment. All points are in the axes of the robot at that moment."""
 
@@ -47,7 +53,7 @@ class Guard:
     ) -> None:
         self._robot, self._settings, self._ground = robot, settings, ground
         self._ahead, self._period = ahead, period
-        self._obstacles = obstacles @ (1, 1j)
+        self._obstacles = as_complex(obstacles)[:, 0]
 
     def first_allowed(
         self, wanted: Velocity, may_advance: bool, wary: bool
@@ -58,36 +64,25 @@ class Guard:
             last, wanted = (one._replace(linear=min(one.linear, 0.0)) for one in (last, wanted))
         for option in dict.fromkeys(self._ever_gentler(wanted)):
             command = approach(last, option, self._robot, self._period)
-            if wary:
-                command = approach(
-                    last, self._straightened(command, option), self._robot, self._period
-                )
-            if not (objection := self._objection(command, option == self._probe(option))):
+            if wary and command.linear > 0:
+                command = self._unbent(last, command, option.linear > last.linear)
+            # A probe sweeps little but what the camera is facing.
+            is_probe = command == _nearly_straight(self._creep(command))
+            if not (objection := self._objection(command, is_probe)):
                 return command, reason
             reason = objection if reason != OBSTACLE else reason
         return STOP, reason
 
-    def _straightened(self, command: Velocity, wanted: Velocity) -> Velocity:
-        """Either nearly straight or on the spot, also on the way from the one to the other."""
-        if command.linear <= 0:
-            return command
-        most, last = WARY_CURVATURE * command.linear, self._ahead.last_command
-        is_turning = abs(last.angular) > most + self._robot.max_turn_acceleration * self._period
-        waits = is_turning and wanted.linear > last.linear
-        return Velocity(
-            last.linear if waits else command.linear, clamp(command.angular, -most, most)
-        )
+    def _unbent(self, last: Velocity, command: Velocity, speeds_up: bool) -> Velocity:
+        """A turn on the spot must end before the robot sets off, or the two would make a bend."""
+        straight = _nearly_straight(command)
+        unbent = approach(last, straight, self._robot, self._period)
+        return unbent._replace(linear=last.linear) if speeds_up and unbent != straight else unbent
 
     def _creep(self, command: Velocity) -> Velocity:
         speed = self._settings.creep_speed
         turn = speed / self._robot.turning_radius
         return Velocity(clamp(command.linear, -speed, speed), clamp(command.angular, -turn, turn))
-
-    def _probe(self, command: Velocity) -> Velocity:
-        """A creep that sweeps little but what the camera is facing."""
-        linear, angular = self._creep(command)
-        most = WARY_CURVATURE * linear if linear > 0 else math.inf
-        return Velocity(linear, clamp(angular, -most, most))
 
     def _ever_gentler(self, wanted: Velocity) -> Iterator[Velocity]:
         creep, speed = self._creep(wanted), self._ahead.velocity.linear
@@ -97,7 +92,7 @@ class Guard:
         yield creep
         if creep.angular != wanted.angular:  # a probe would take too wide a bend
             yield Velocity(0.0, creep.angular)
-        yield self._probe(creep)
+        yield _nearly_straight(creep)
         yield Velocity(creep.linear, 0.0)
         yield Velocity(0.0, creep.angular)
         yield STOP
