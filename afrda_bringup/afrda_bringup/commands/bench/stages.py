@@ -1,10 +1,11 @@
 """Each stage in one process: the segmenter against a well-known network, the planner against it."""
 
+import copy
 import os
 import pickle
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ from povnav_planner import Tilt
 
 MILESTONES, STEPS_PER_MILESTONE = (200, 2000), 1000
 WARM_UP, BURST = 5, 10
+FRAMES_PER_MISSION = 30  # one mission has too few steps for a 99th percentile
 SEGMENT, BASELINE, STEP = "Segmenter.segment", "LR-ASPP MobileNetV3, graph only", "Planner.step"
 
 
@@ -46,13 +48,17 @@ class _WithFullDepth(Simulation):
         return cv2.resize(super()._depth(tilt), SIZE, interpolation=cv2.INTER_NEAREST)
 
 
-def _depth_step_ratio(steps: int) -> float:
-    """The two drives take turns, so that a change of load falls on both."""
-    mission = make_mission("dense", 0)
-    drives = _WithFullDepth(replace(mission, depth=True)), Simulation(mission)
+def _take_turns(drives: Sequence[Simulation], steps: int) -> None:
+    """So that a change of load falls on all of them."""
     for _ in range(steps):
         if any(plan.state.is_final for plan in [drive.step() for drive in drives]):
             break
+
+
+def _depth_step_ratio(steps: int) -> float:
+    mission = make_mission("dense", 0)
+    drives = _WithFullDepth(replace(mission, depth=True)), Simulation(mission)
+    _take_turns(drives, steps)
     with_depth, without = (np.median(drive.step_seconds) for drive in drives)
     return float(with_depth / without)
 
@@ -108,9 +114,11 @@ def run_stages(model: Path | None, backend: str, frames: int) -> dict[str, Any]:
         BASELINE: lambda: baseline.run(None, {"rgb": tensor}),
     }
     times = _milliseconds(stages, frames)
-    drive = Simulation(make_mission("dense", 0))
-    drive.run()
-    times[STEP] = [1000 * seconds for seconds in drive.step_seconds]
+    times[STEP] = []
+    for seed in range(1 + frames // FRAMES_PER_MISSION):
+        drive = Simulation(make_mission("dense", seed))
+        drive.run()
+        times[STEP] += [1000 * seconds for seconds in drive.step_seconds]
     return {
         "cores": len(os.sched_getaffinity(0)),
         "hardware": hardware(),
@@ -131,13 +139,17 @@ def run_stages(model: Path | None, backend: str, frames: int) -> dict[str, Any]:
 
 def run_endurance() -> dict[int, dict[str, float]]:
     """The planner's cost at two distances into one drive through sparse forest."""
-    drive, report = Simulation(long_mission(MILESTONES[-1] + 20)), {}
+    drive, drives = Simulation(long_mission(MILESTONES[-1] + STEPS_PER_MILESTONE / 5)), {}
     for metres in MILESTONES:
         while drive.pose.x < metres:
             if (plan := drive.step()).state.is_final:
                 raise RuntimeError(f"the drive ended at {drive.pose.x:.0f} m: {plan.reason}")
-        report[metres] = {
-            "median_ms": 1000 * float(np.median(drive.step_seconds[-STEPS_PER_MILESTONE:])),
-            "state_bytes": len(pickle.dumps(drive.planner)),
+        drives[metres] = copy.deepcopy(drive)
+    _take_turns(list(drives.values()), STEPS_PER_MILESTONE)
+    return {
+        metres: {
+            "median_ms": 1000 * float(np.median(one.step_seconds[-STEPS_PER_MILESTONE:])),
+            "state_bytes": len(pickle.dumps(one.planner)),
         }
-    return report
+        for metres, one in drives.items()
+    }
