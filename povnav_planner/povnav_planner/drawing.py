@@ -11,11 +11,11 @@ HORIZON, PATH, POG, HOG = (255, 70, 70), (60, 150, 255), (255, 0, 255), (255, 23
 NAVIGABLE, NOT_NAVIGABLE = (70, 90, 70), (25, 25, 25)
 GRID, GRID_METRES = (255, 255, 255), 5
 FONT = cv2.FONT_HERSHEY_SIMPLEX
+_BACKDROP = np.array([*[NOT_NAVIGABLE] * 255, NAVIGABLE], np.uint8)[:, None]
 
 
 def backdrop(navigability: np.ndarray) -> np.ndarray:
-    palette = np.array([NOT_NAVIGABLE, NAVIGABLE], np.uint8)
-    return palette.take(navigability == 255, axis=0)
+    return cv2.applyColorMap(navigability, _BACKDROP)
 
 
 def draw_plan(background: np.ndarray, plan: Plan) -> np.ndarray:

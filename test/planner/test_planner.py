@@ -263,11 +263,12 @@ def test_commands_are_finite_and_within_limits(seed, size, start, leap, limits, 
 @given(st.floats(2, 4), st.floats(0.15, 0.5), st.floats(0.15, 0.35), st.booleans())
 def test_mirroring_an_off_centre_scene_mirrors_the_turn(x, y, radius, memory):
     mask = view((x, y, radius))
-    plan, mirrored = (
-        planner_to(12, 0, memory=memory).step(image, ORIGIN, 0.0) for image in (mask, mask[:, ::-1])
+    plan, mirrored = (  # the search's coarse grid does not lie evenly about the robot
+        planner_to(12, 0, memory=memory, search=False).step(image, ORIGIN, 0.0)
+        for image in (mask, mask[:, ::-1])
     )
     assert plan.angular <= 0 <= mirrored.angular
-    assert plan.alignment == pytest.approx(-mirrored.alignment, abs=0.08)  # a candidate
+    assert plan.alignment == pytest.approx(-mirrored.alignment, abs=0.05)
 
 
 @pytest.mark.parametrize("aside", [-6, -1.5, 1, 3])

@@ -16,29 +16,35 @@ LONGEST_PAUSE = 1.0
 ENCODING = {"preset": "ultrafast", "crf": "28", "x264-params": "deblock=1:subme=1"}
 
 
-def titled(image: np.ndarray, size: tuple[int, int], title: str) -> np.ndarray:
-    scale = min(size[0] / image.shape[1], size[1] / image.shape[0])
-    columns, rows = (max(round(scale * side), 1) for side in image.shape[1::-1])
-    panel = np.zeros((size[1], size[0], 3), np.uint8)
-    top, left = (size[1] - rows) // 2, (size[0] - columns) // 2
-    panel[top : top + rows, left : left + columns] = cv2.resize(
-        image, (columns, rows), interpolation=cv2.INTER_AREA
-    )
+def _fill(panel: np.ndarray, image: np.ndarray, title: str) -> None:
+    scale = min(panel.shape[0] / image.shape[0], panel.shape[1] / image.shape[1])
+    rows, columns = (max(round(scale * side), 1) for side in image.shape[:2])
+    top, left = (panel.shape[0] - rows) // 2, (panel.shape[1] - columns) // 2
+    inside = panel[top : top + rows, left : left + columns]
+    cv2.resize(image, (columns, rows), inside, interpolation=cv2.INTER_AREA)
     (width, _), _ = cv2.getTextSize(title, cv2.FONT_HERSHEY_SIMPLEX, 0.55, 1)
     panel[:26, : width + 16] //= 4
     cv2.putText(
         panel, title, (8, 18), cv2.FONT_HERSHEY_SIMPLEX, 0.55, (255, 255, 255), 1, cv2.LINE_AA
     )
+
+
+def titled(image: np.ndarray, size: tuple[int, int], title: str) -> np.ndarray:
+    panel = np.zeros((size[1], size[0], 3), np.uint8)
+    _fill(panel, image, title)
     return panel
 
 
 def four_panels(
     rgb: np.ndarray, classes: np.ndarray, navigability: np.ndarray, plan: np.ndarray, reason: str
 ) -> np.ndarray:
-    top = [titled(rgb, PANEL, "Camera"), titled(classes, PANEL, "Classes")]
-    plan_on_camera = titled(cv2.addWeighted(plan, 1.0, rgb, 0.45, -20), PANEL, f"Plan: {reason}")
-    bottom = [titled(navigability, PANEL, "Navigability"), plan_on_camera]
-    return np.vstack([np.hstack(top), np.hstack(bottom)])
+    width, height = PANEL
+    picture = np.zeros((2 * height, 2 * width, 3), np.uint8)
+    _fill(picture[:height, :width], rgb, "Camera")
+    _fill(picture[:height, width:], classes, "Classes")
+    _fill(picture[height:, :width], navigability, "Navigability")
+    _fill(picture[height:, width:], cv2.addWeighted(plan, 1.0, rgb, 0.45, -20), f"Plan: {reason}")
+    return picture
 
 
 class VideoWriter:
