@@ -152,6 +152,8 @@ class Pasting(Settings):
     textures: list[Path] = Field(default_factory=list)
     smallest: float = Field(default=0.045, gt=0, le=0.5)
     own_textures: bool = False
+    littered_share: float = Field(default=0.0, ge=0, le=1)
+    puddle_share: float = Field(default=0.25, ge=0, le=1)
 
 
 class Stage(Settings):

@@ -51,6 +51,15 @@ def test_things_are_labelled_where_they_are_drawn(paster, seed, height, width, s
     assert not (relabelled[:skyline] == PUDDLE).any()
 
 
+@given(st.integers(0, 2**32 - 1), st.integers(0, 100))
+def test_litter_shows_but_is_labelled_as_the_ground_that_it_lies_on(seed, skyline):
+    rgb, labels = scene(128, 192, skyline)
+    paster = Paster(Pasting(share=1e-9, littered_share=1), TAXONOMY)
+    strewn, relabelled, _ = paster.paste_on(rgb, labels, np.random.default_rng(seed))
+    assert (relabelled == labels).all()
+    assert 0 < (strewn != rgb).any(axis=2).mean() < 0.15
+
+
 def test_cutouts_keep_the_class_in_their_name_and_some_lie_down(paster):
     shapes = []
     for seed in range(60):

@@ -15,12 +15,13 @@ from afrda_segmentation import InputError
 from afrda_segmentation.images import find_images, read_rgb
 from afrda_training.datasets import pieces
 from afrda_training.datasets.compositing import overlap, paste, read_cutout
+from afrda_training.datasets.litter import strewn
 from afrda_training.recipe import Pasting
 from afrda_training.taxonomy import GROUND, NOT, Taxonomy
 
 MOST_THINGS, MOST_SHADOWS = 3, 2
 LARGEST, PUDDLE_SIZES = 0.6, (0.06, 0.6)  # of the frame's height, for a thing at its foot
-CUTOUT_SHARE, PUDDLE_SHARE, LYING_SHARE = 0.6, 0.25, 0.4
+CUTOUT_SHARE, LYING_SHARE = 0.6, 0.4
 LONGEST_SIDE = 384  # to which stored pictures shrink
 MARGIN, LEAST_BACKDROP = 2, 16  # pixels
 BACKDROP_GROUND = 0.1  # of a row
@@ -50,8 +51,7 @@ def _backdrop(rgb: np.ndarray, ground: np.ndarray) -> list[np.ndarray]:
 
 class Paster:
     def __init__(self, settings: Pasting, taxonomy: Taxonomy, data_root: Path = Path()) -> None:
-        classes, self._share = taxonomy.classes, settings.share
-        self._own_textures, self._smallest = settings.own_textures, settings.smallest
+        classes, self._settings = taxonomy.classes, settings
         self._thing = classes.blocking_id(settings.label)
         self._puddle = classes.blocking_id(settings.puddle_label) if settings.puddle_label else None
         self._margin = taxonomy.label([NOT + GROUND])
@@ -72,13 +72,16 @@ class Paster:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The frame, its labels, and a weight for each pixel.
 
-        Shadows keep their labels, so that darkness alone is no obstacle.
+        Shadows and litter keep their labels, so that neither darkness nor a speck is an obstacle.
         """
         weights, ground = np.ones(labels.shape, np.float32), self._is_ground[labels]
-        if rng.random() >= self._share or not len(spots := np.flatnonzero(ground)):
+        spots, settings = np.flatnonzero(ground), self._settings
+        if len(spots) and settings.littered_share and rng.random() < settings.littered_share:
+            rgb = strewn(rgb, spots, rng)
+        if rng.random() >= settings.share or not len(spots):
             return rgb, labels, weights
         labels, (height, width) = labels.copy(), labels.shape
-        textures = self._textures + (_backdrop(rgb, ground) if self._own_textures else [])
+        textures = self._textures + (_backdrop(rgb, ground) if settings.own_textures else [])
         shadows, things = rng.integers((0, 1), (MOST_SHADOWS, MOST_THINGS), endpoint=True)
         feet = rng.choice(spots, shadows + things)
         for index, foot in enumerate([*feet[:shadows], *sorted(feet[shadows:])]):  # far ones first
@@ -91,15 +94,15 @@ class Paster:
                     None,
                     pieces.shadow(scale * pieces.log_uniform(rng, *PUDDLE_SIZES), rng),
                 )
-            elif self._puddle is not None and rng.random() < PUDDLE_SHARE:
-                size = scale * max(pieces.log_uniform(rng, *PUDDLE_SIZES), self._smallest)
+            elif self._puddle is not None and rng.random() < settings.puddle_share:
+                size = scale * max(pieces.log_uniform(rng, *PUDDLE_SIZES), settings.smallest)
                 label, piece = (
                     self._puddle,
                     puddle_at(rgb, spots[0] // width, column, row, size, rng),
                 )
                 row += len(piece) // 2
             else:
-                size = scale * pieces.log_uniform(rng, self._smallest, LARGEST)
+                size = scale * pieces.log_uniform(rng, settings.smallest, LARGEST)
                 label, piece = self._thing_of(size, colour, textures, rng)
                 if rng.random() < 0.5:
                     shade = pieces.shadow(piece.shape[1] * rng.uniform(0.4, 0.8), rng)

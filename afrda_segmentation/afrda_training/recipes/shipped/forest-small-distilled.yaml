@@ -1,4 +1,4 @@
-# The shipped small model. The large one completes the photographs' labels for it.
+# The small model's first stage. The large one completes the photographs' labels for it.
 extends: forest-large
 format_version: 2
 teacher_run: runs/forest-large
