@@ -12,12 +12,12 @@ from safetensors.torch import load_file
 
 from afrda_segmentation import Segmenter
 from afrda_segmentation.model_folder import SHIPPED_MODEL
+from afrda_training.adaptation.distillation import near_specks
 from afrda_training.checkpoint import Checkpoint
 from afrda_training.commands import train
 from afrda_training.drive.driven_ground import without_hazards
 from afrda_training.export import WEIGHTS_FILE
 from afrda_training.networks.adapter import Adapter, NewGround
-from afrda_training.networks.litter import litter
 from afrda_training.taxonomy import FOREST
 from support.drives import MOUNT, frames, write_bag
 
@@ -32,7 +32,7 @@ def test_an_adapter_opens_only_what_looks_like_its_new_ground(seed, sharpness):
     earlier, adapted = (sharpness * torch.randn(2, 1, len(FOREST.names), 9, 9)).softmax(dim=2)
     adapter, alike = Adapter([4] * 4, len(FOREST.names), 8), 7 + torch.zeros(1, 4, 9, 9)
     unfitted = adapter.corrected(earlier, adapted, 0 * alike, FOREST)
-    adapter.new_ground.fit(7 + torch.randn(500, 4))
+    adapter.new_ground.fit(7 + torch.randn(500, 4), torch.zeros(500, len(FOREST.names)))
     on_it, off_it = (adapter.corrected(earlier, adapted, one, FOREST) for one in (alike, alike + 4))
     for result in (unfitted, off_it):
         assert (ground(result) <= ground(earlier) + 1e-6).all()
@@ -45,29 +45,39 @@ def test_an_adapter_opens_only_what_looks_like_its_new_ground(seed, sharpness):
     torch.testing.assert_close(on_it.sum(dim=1), torch.ones(1, 9, 9))
 
 
+@pytest.mark.parametrize(("wet", "opens"), [("puddle", True), ("water", False)])
+def test_new_ground_may_look_as_wet_as_the_drive_did_and_no_wetter(wet, opens):
+    def belief(name):
+        return 0.01 + 0.89 * torch.eye(len(FOREST.names))[FOREST.names.index(name)]
+
+    adapter = Adapter([4] * 4, len(FOREST.names), 8)
+    adapter.new_ground.fit(torch.randn(500, 4), belief("puddle").expand(500, -1))
+    earlier, adapted = (belief(name)[None, :, None, None] for name in (wet, "grass"))
+    result = adapter.corrected(earlier, adapted, torch.zeros(1, 4, 1, 1), FOREST)
+    assert bool(ground(result) > 0.5) == opens
+
+
 def test_a_speck_amid_new_ground_resembles_it_and_a_larger_thing_does_not():
-    new_ground, features = NewGround(4), torch.zeros(1, 4, 20, 20)
-    new_ground.fit(torch.randn(500, 4, generator=torch.manual_seed(0)))
-    features[..., 3:5, 3:5] = features[..., 10:14, 10:18] = 9
+    new_ground, features = NewGround(4, 1), torch.zeros(1, 4, 30, 30)
+    new_ground.fit(torch.randn(500, 4, generator=torch.manual_seed(0)), torch.zeros(500, 1))
+    features[..., 4:8, 4:8] = features[..., 16:23, 12:28] = 9
     resemblance = new_ground(features)[0, 0]
-    assert resemblance[3:5, 3:5].min() == 1 and not resemblance[10:14, 12:16].any()
+    assert resemblance[4:8, 4:8].min() == 1 and not resemblance[16:23, 16:24].any()
 
 
 @pytest.mark.parametrize(
-    ("thing", "new", "adapted", "erased"),
+    ("thing", "unlabelled"),
     [
-        pytest.param(np.s_[90:98, 90:98], 1, 0, True, id="leaf"),
-        pytest.param(np.s_[100:124, 90:106], 1, 0.4, True, id="tuft"),
-        pytest.param(np.s_[100:124, 90:106], 1, 0, False, id="rock"),
-        pytest.param(np.s_[90:98, 90:98], 0, 0.4, False, id="on old ground"),
-        pytest.param(np.s_[20:28, 90:98], 1, 0.4, False, id="far"),
-        pytest.param(np.s_[70:120, 90:92], 1, 0.4, False, id="stake"),
+        pytest.param(np.s_[100:108, 90:102], True, id="leaf"),
+        pytest.param(np.s_[90:120, 80:110], False, id="rock"),
+        pytest.param(np.s_[40:46, 90:98], False, id="far rock"),
+        pytest.param(np.s_[40:120, 90:92], False, id="stake"),
     ],
 )
-def test_only_a_near_speck_on_new_ground_is_litter(thing, new, adapted, erased):
-    ground = torch.ones(1, 1, 128, 192)
-    ground[0, 0][thing] = 0
-    assert (litter(ground, new * ground, ground.clamp(min=adapted))[0, 0][thing] == erased).all()
+def test_the_teacher_is_not_believed_about_a_near_speck(thing, unlabelled):
+    blocked = np.zeros((128, 192), bool)
+    blocked[thing] = True
+    assert (near_specks(blocked) == (blocked & unlabelled)).all()
 
 
 def test_a_walker_is_cut_out_of_the_track_and_a_leaf_is_not():

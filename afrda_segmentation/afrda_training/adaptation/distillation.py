@@ -18,6 +18,7 @@ from afrda_training.recipe import Recipe
 from afrda_training.taxonomy import GROUND, Taxonomy
 
 RIM = 0.02  # of the width
+SPECK = 0.01  # of the frame: about 13 cm square at its foot, in a Husky's view
 FLOOR = 1e-6  # so that a class that the labels insist on is never impossible
 
 
@@ -57,7 +58,19 @@ def completed(
         known[without_hazards(track, planes, taxonomy.classes.names)] = taxonomy.label([GROUND])
     full = np.stack([_full_size(plane, rgb.shape[1::-1]) for plane in planes])
     allowed = (full + FLOOR) * taxonomy.members.T[:, known]
-    return taught_labels(allowed, teacher.manifest.navigable_ids, recipe.teacher_threshold)
+    labels = taught_labels(allowed, teacher.manifest.navigable_ids, recipe.teacher_threshold)
+    if track is not None:
+        labels[near_specks(~taxonomy.is_ground[labels])] = IGNORED
+    return labels
+
+
+def near_specks(blocked: np.ndarray) -> np.ndarray:
+    """On new ground a leaf stands out like a stone. Only the track can tell that it is none."""
+    _, regions, boxes, _ = cv2.connectedComponentsWithStats(blocked.view(np.uint8))
+    is_near = boxes[:, cv2.CC_STAT_TOP] > len(blocked) / 2
+    return np.asarray(
+        blocked & (is_near & (boxes[:, cv2.CC_STAT_AREA] < SPECK * blocked.size))[regions]
+    )
 
 
 def write_labels(labels: Iterable[np.ndarray], paths: Sequence[Path]) -> None:

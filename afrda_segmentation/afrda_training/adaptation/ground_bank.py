@@ -46,18 +46,23 @@ def fill_bank(network: Afrda, batches: Iterable[Batch], taxonomy: Taxonomy) -> N
 def fit_new_ground(network: Afrda, batches: Iterable[Batch], taxonomy: Taxonomy) -> None:
     """Take cells that are wholly labelled ground, but that the frozen network is not sure of."""
     assert network.adapter
-    found, views, is_ground = [], 0, torch.from_numpy(taxonomy.is_ground)
+    found, beliefs, views = [], [], 0
+    is_ground = torch.from_numpy(taxonomy.is_ground)
     network.eval()
     for batch in batches:
         logits = network(batch.rgb)
-        believed = logits.unadapted.softmax(dim=1)[:, taxonomy.classes.navigable_ids].sum(dim=1)
+        probabilities = logits.unadapted.float().softmax(dim=1)
+        believed = probabilities[:, taxonomy.classes.navigable_ids].sum(dim=1)
         labelled = is_ground.to(believed)[batch.labels]
         cells = logits.texture.shape[-2:]
         refused = (_least(labelled, cells) == 1) & (_least(believed, cells) < SURE)
         found.append(logits.texture.float().movedim(1, 3)[refused].cpu())
+        beliefs.append(
+            functional.adaptive_max_pool2d(probabilities, cells).movedim(1, 3)[refused].cpu()
+        )
         if (views := views + len(batch.rgb)) >= NEW_GROUND_VIEWS:
             break
-    network.adapter.new_ground.fit(torch.cat(found))
+    network.adapter.new_ground.fit(torch.cat(found), torch.cat(beliefs))
 
 
 def _least(maps: Tensor, cells: torch.Size) -> Tensor:

@@ -15,10 +15,12 @@ warmup_steps: 10
 detail_crops: false
 whole_frame_share: 0.1
 degraded_share: 0.1
-threshold: 0.6
+threshold: 0.65
 pasting:
-  share: 0.7
-  smallest: 0.14  # or fallen leaves would block
+  share: 0.8
+  smallest: 0.13
+  littered_share: 0.6
+  puddle_share: 0.5
   puddle_label: puddle
   own_textures: true
 workers: 1

@@ -17,3 +17,4 @@ steps: 400
 batch_size: 8
 warmup_steps: 30
 class_balance: 0.5
+teacher_threshold: 0.55  # what the teacher doubts in a new forest is taught as blocked

@@ -7,7 +7,7 @@ import numpy as np
 
 from afrda_segmentation.console import progress
 from afrda_segmentation.model_folder import UNFAMILIAR
-from afrda_training.datasets.labelled import read_mask
+from afrda_training.datasets.labelled import IGNORED, read_mask
 from afrda_training.drive.stored import StoredDrive, spread
 from afrda_training.scoring.evaluation import Model, percent
 from afrda_training.scoring.mistakes import lane_of
@@ -39,7 +39,7 @@ def worth_labelling(model: Model, drive: StoredDrive, taught: Path) -> list[Doub
     for frame in progress(spread(drive.frames, RANKED), "Ranking"):
         labels = read_mask(taught / f"{frame.stem}.png", colours=False)
         navigable = model.segment(drive.read(frame)[0]).navigability > 0
-        disputed = navigable != np.isin(labels, manifest.navigable_ids)
+        disputed = (navigable != np.isin(labels, manifest.navigable_ids)) & (labels != IGNORED)
         share = 100 * np.mean(disputed | np.isin(labels, unfamiliar))
         found.append(DoubtfulFrame(frame.name, float(share)))
     return sorted(found, key=lambda one: -one.share)[:LISTED]
