@@ -33,8 +33,7 @@ class Grid:
     def layer(self, dtype: DTypeLike) -> np.ndarray:
         """A value for each cell, at first 0, which stays with its ground as the grid moves."""
         # NumPy would ask for huge pages, and the first touch of each would stall a step.
-        memory = mmap.mmap(-1, SIDE**2 * np.dtype(dtype).itemsize, mmap.MAP_PRIVATE)
-        memory.madvise(mmap.MADV_NOHUGEPAGE)
+        memory = mmap.mmap(-1, SIDE**2 * np.dtype(dtype).itemsize, access=mmap.ACCESS_COPY)
         self._layers.append(np.frombuffer(memory, dtype).reshape(SIDE, SIDE))
         return self._layers[-1]
 

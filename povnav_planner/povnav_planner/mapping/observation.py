@@ -38,11 +38,10 @@ class Scan:
 
     def ground_elevation(self, navigability: np.ndarray) -> tuple[float, bool]:
         """How far above the robot's plane ground shows, and whether it reaches the image's top."""
-        rows = np.count_nonzero(_shows_ground(navigability, self.above))
-        rows_shown = rows and np.count_nonzero(
-            (self.above[..., 0] >= 0).mean(axis=1) > GROUND_SHARE
-        )
-        return (float(ELEVATIONS[rows - 1]), rows == rows_shown) if rows else (0.0, False)
+        if not (rows := np.count_nonzero(_shows_ground(navigability, self.above))):
+            return 0.0, False
+        in_view = (self.above[..., 0] >= 0).mean(axis=1) > GROUND_SHARE
+        return float(ELEVATIONS[rows - 1]), bool(rows == np.count_nonzero(in_view))
 
     def points(self, ranges: np.ndarray, which: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Ground points on the chosen rays, given one range, or a row of them, for each."""

@@ -86,12 +86,9 @@ def _nearest_beside(drops: np.ndarray) -> np.ndarray:
     if not len(found := np.flatnonzero(drops < MAX_RANGE)):
         return each
     ranges = drops[found, None]
-    beside = (
-        RAYS_PER_PROFILE * BEARING_STEP * np.abs(found[:, None] - each) * ranges < SAME_THING / 2
-    )
-    return np.where(
-        beside.any(axis=0), found[np.where(beside, ranges, np.inf).argmin(axis=0)], each
-    )
+    apart = RAYS_PER_PROFILE * BEARING_STEP * np.abs(found[:, None] - each) * ranges
+    beside = np.where(apart < SAME_THING / 2, ranges, np.inf)
+    return np.where(beside.min(axis=0) < np.inf, found[beside.argmin(axis=0)], each)
 
 
 def _nearest_standing(

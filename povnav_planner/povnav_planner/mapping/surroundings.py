@@ -104,12 +104,12 @@ class Surroundings:
         if self.map:
             frames = min(frame.period / USUAL_PERIOD, 1.5)  # so that no one frame decides
             self.map.observe(horizon, pose, frame.stamp, frames, frame.cost, view.profiles)
-        if frame.people is not None:
-            half_lane = self._robot.width / 2 + self._settings.people_margin / 2
-            self.people.observe(horizon, pose, frame.stamp, half_lane)
-        elif self.map:
+        if frame.people is None and self.map:
             intruders = self.map.intruders & self.terrain.is_flat
             self.people.suspect(horizon, intruders, pose, frame.stamp)
+        else:
+            half_lane = self._robot.width / 2 + self._settings.people_margin / 2
+            self.people.observe(horizon, pose, frame.stamp, half_lane)
 
     def overlooked(self, view: View, pose: Pose) -> np.ndarray:
         """Unseen ground that is too near, or too far aside, to come into view. In these axes."""

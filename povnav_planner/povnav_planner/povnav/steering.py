@@ -24,10 +24,8 @@ GIVING_WAY = "giving way to someone who is crossing"
 class Steering:
     def __init__(self, robot: Robot, settings: Settings, surroundings: Surroundings) -> None:
         self._settings, self._surroundings = settings, surroundings
-        self._recovery, self._stand_off = (
-            Recovery(robot, settings),
-            servo.stand_off(robot, settings),
-        )
+        self._recovery = Recovery(robot, settings)
+        self._stand_off = servo.stand_off(robot, settings)
 
     def plan(
         self, view: View, ahead: Forecast, robot: Robot, aim: np.ndarray, metres_left: float
@@ -40,15 +38,9 @@ class Steering:
         bearing = math.atan2(towards[1], towards[0])
         pog = peripheral_goal(wrap(bearing - view.camera.yaw), view.camera)
         cost = partial(around.ground_cost, pose) if frame.cost is not None else None
+        overlooked = around.overlooked(view, pose)
         goal = hog.horizon_goal(
-            towards,
-            metres_left,
-            obstacles,
-            around.overlooked(view, pose),
-            people,
-            cost,
-            robot,
-            self._settings,
+            towards, metres_left, obstacles, overlooked, people, cost, robot, self._settings
         )
         hog_pixel, path = visual_path(goal, robot.width, view.camera, frame.navigability)
         proximity = servo.proximity(view.horizon, obstacles, robot)

@@ -25,7 +25,7 @@ class CostGrid:
     origin: np.ndarray
     costs: np.ndarray
     clearance: np.ndarray  # from what is surely blocked
-    unseen_beside: np.ndarray  # the robot; what is farther will be looked at on the way
+    unseen_beside: np.ndarray  # near the robot: farther ground will be looked at on the way
 
     def nodes(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return cells_of(points, self.origin, NODE, self.costs.shape)
