@@ -20,6 +20,7 @@ from afrda_simulation.gazebo.husky import CAMERA, ROBOT
 from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
 from povnav_planner import Planner, Pose, Settings, State, Tilt
 from povnav_planner.povnav import hog
+from povnav_planner.safety.glance import Glance
 
 
 def pen(gap):
@@ -292,6 +293,23 @@ def test_no_waypoint_draws_the_robot_into_a_trunk_that_another_hides(behind, asi
 def test_a_bend_keeps_clear_of_ground_that_the_camera_has_not_swept(suite, seed):
     """In these worlds something stands inside a bend: beside the view, and then too near for it."""
     outcome = Simulation(make_mission(suite, seed)).run()
+    assert outcome.arrived and outcome.least_clearance > 0.1
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+@pytest.mark.parametrize("wary", [True, False])
+def test_with_someone_about_a_turn_on_the_spot_looks_past_the_way_on(side, wary):
+    glance, yaws, way = Glance(), [0.0], side * 1.5
+    while True:
+        turn = glance.alignment(way - yaws[-1], yaws[-1], 0.0, wary)
+        if turn is None and abs(way - yaws[-1]) < 0.2:
+            break
+        yaws.append(yaws[-1] + 0.1 * (way - yaws[-1] if turn is None else turn))
+    assert (max(side * yaw for yaw in yaws) > side * yaws[-1] + 0.15) == wary
+
+
+def test_someone_who_keeps_beside_a_turning_robot_is_not_driven_into():
+    outcome = Simulation(make_mission("unmarked-walker", 50032)).run()
     assert outcome.arrived and outcome.least_clearance > 0.1
 
 

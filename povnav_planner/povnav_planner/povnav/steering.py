@@ -14,6 +14,7 @@ from povnav_planner.plan import Plan, State
 from povnav_planner.povnav import hog, servo
 from povnav_planner.povnav.path import visual_path
 from povnav_planner.povnav.pog import peripheral_goal
+from povnav_planner.safety.glance import Glance
 from povnav_planner.safety.guard import Guard, stopping_reach
 from povnav_planner.scales import LOOKAHEAD, NEARBY
 
@@ -24,7 +25,7 @@ GIVING_WAY = "giving way to someone who is crossing"
 class Steering:
     def __init__(self, robot: Robot, settings: Settings, surroundings: Surroundings) -> None:
         self._settings, self._surroundings = settings, surroundings
-        self._recovery = Recovery(robot, settings)
+        self._recovery, self._glance = Recovery(robot, settings), Glance()
         self._stand_off = servo.stand_off(robot, settings)
 
     def plan(
@@ -53,6 +54,10 @@ class Steering:
         to_people = robot.distance(*people.T) - self._settings.people_margin
         wary = around.people.about or bool((to_people < 0).any())
         wanted = servo.servo(room, goal.bearing, limit, robot, wary)
+        speed, has_company = ahead.last_command.linear, around.people.about
+        turn = self._glance.alignment(goal.bearing, pose.yaw, speed, has_company)
+        if turn is not None:
+            wanted = Velocity(0.0, servo.turn_rate(turn, robot))
         wanted = self._recovery.wish(pose, robot) or wanted
         if giving_way := around.people.crossing:
             # Not round them, which would turn the camera away from them.
