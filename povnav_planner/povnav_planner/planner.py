@@ -173,9 +173,10 @@ class Planner:
             navigator.lead_along_trail(next_on_trail(self.memory, heading), pose)
 
     def _patience_spent(self, frame: Frame) -> float:
-        """A robot that is limited to less than a creep is given longer."""
+        """A robot is given longer if it is limited to less than a creep, or has people about."""
         slowest = min(self.robot.max_speed, self.settings.creep_speed, self.robot.max_turn_rate)
-        return frame.period * min(slowest / Settings.model_fields["creep_speed"].default, 1.0)
+        pace = min(slowest / Settings.model_fields["creep_speed"].default, 1.0)
+        return frame.period * pace / (3 if self._surroundings.people.about else 1)
 
     def _route(self, frame: Frame, pose: Pose) -> tuple[np.ndarray, float]:
         """The point that the POG stands for, and how far the robot may drive."""

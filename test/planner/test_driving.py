@@ -289,7 +289,9 @@ def test_no_waypoint_draws_the_robot_into_a_trunk_that_another_hides(behind, asi
     assert simulation.run().arrived and simulation.least_gap > 0.1
 
 
-@pytest.mark.parametrize(("suite", "seed"), [("undergrowth", 40079), ("crests", 10)])
+@pytest.mark.parametrize(
+    ("suite", "seed"), [("undergrowth", 40079), ("crests", 10), ("walker", 52053)]
+)
 def test_a_bend_keeps_clear_of_ground_that_the_camera_has_not_swept(suite, seed):
     """In these worlds something stands inside a bend: beside the view, and then too near for it."""
     outcome = Simulation(make_mission(suite, seed)).run()
@@ -306,6 +308,16 @@ def test_with_someone_about_a_turn_on_the_spot_looks_past_the_way_on(side, wary)
             break
         yaws.append(yaws[-1] + 0.1 * (way - yaws[-1] if turn is None else turn))
     assert (max(side * yaw for yaw in yaws) > side * yaws[-1] + 0.15) == wary
+
+
+def test_a_robot_that_creeps_over_unseen_ground_can_stop_and_turn_on_the_spot():
+    simulation = Simulation(Mission(Obstacles(), (20, 0)))
+    while simulation.pose.x < 0.15:
+        simulation.step()
+    simulation.planner.set_goal(0, 10)
+    while simulation.pose.yaw < 1:
+        simulation.step()
+    assert simulation.pose.x < 0.4
 
 
 def test_someone_who_keeps_beside_a_turning_robot_is_not_driven_into():

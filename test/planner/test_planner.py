@@ -67,9 +67,15 @@ def test_a_blocked_image_or_an_obstacle_at_the_bumper_never_gives_forward_speed(
 
 @pytest.mark.parametrize(
     ("row", "width", "height", "stops"),
-    [(400, 14, 14, False), (470, 14, 10, False), (400, 6, 60, True), (400, 60, 14, True)],
+    [
+        (400, 14, 14, False),
+        (470, 14, 10, False),
+        (400, 60, 14, False),
+        (400, 6, 60, True),
+        (400, 110, 14, True),
+    ],
 )
-def test_a_pebble_is_driven_over_but_a_stake_or_a_stick_is_not(row, width, height, stops):
+def test_a_pebble_or_a_leaf_is_driven_over_but_a_stake_or_a_stick_is_not(row, width, height, stops):
     (planner, pose), mask = at_full_speed(), view()
     mask[row : row + height, 310 : 310 + width] = 0
     speeds = [planner.step(mask, pose, 5 + frame / 10).linear for frame in range(5)]
@@ -81,7 +87,7 @@ def test_a_pebble_is_driven_over_but_a_stake_or_a_stick_is_not(row, width, heigh
 )
 def test_what_counts_as_a_pebble_follows_from_the_ground_clearance_alone(change, stops):
     planner, mask = planner_to(9, 0, robot=replace(ROBOT, **change), memory=False), view()
-    mask[380:400, 300:345] = 0  # 10 cm across
+    mask[350:400, 300:345] = 0  # 10 cm across and high
     assert (planner.step(mask, ORIGIN, 0.0).proximity < 1) == stops
 
 

@@ -82,12 +82,14 @@ def find_horizon(
     end, each = blots.argmax(axis=1), np.arange(len(blots))
     blocked, speck = blots[each, end], np.zeros(len(blots), bool)
     if not _only_tall_things(blots, blocked, end, scan):
-        labels, sizes, surrounded = _blot_sizes(blots, scan)
-        if (pebbles := (sizes < pebble) & surrounded).any():
+        labels, widths, heights, surrounded = _blot_sizes(blots, scan)
+        is_speck = np.maximum(widths, heights) < SPECK
+        # Whatever it is, it is no higher than it looks, and too small to hold a wheel.
+        if (pebbles := is_speck & (heights < pebble) & surrounded).any():
             blots &= ~pebbles.take(labels)
             end = blots.argmax(axis=1)
             blocked = blots[each, end]
-        speck = blocked & (sizes[labels[each, end]] < SPECK)
+        speck = blocked & is_speck[labels[each, end]]
     far = RANGES[np.where(blocked, np.maximum(end - 1, scan.first), scan.last)]
     person = upright = np.zeros_like(blocked)
     if people is not None:
@@ -106,8 +108,8 @@ def _only_tall_things(blots: np.ndarray, blocked: np.ndarray, end: np.ndarray, s
     return bool(filled and endless[stretches[blocked]].all())
 
 
-def _blot_sizes(blots: np.ndarray, scan: Scan) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each sample's blot, and each blot's width or height, and whether ground surrounds it."""
+def _blot_sizes(blots: np.ndarray, scan: Scan) -> tuple[np.ndarray, ...]:
+    """Each sample's blot, and each blot's width, height, and whether ground surrounds it."""
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(blots.view(np.uint8))
     first, ray, depth, rays = boxes[:, :4].T
     beyond = np.minimum(first + depth, len(RANGES) - 1)
@@ -116,5 +118,5 @@ def _blot_sizes(blots: np.ndarray, scan: Scan) -> tuple[np.ndarray, np.ndarray, 
     sides = np.stack([ray - 1, ray + rays])
     surrounded = (sides >= 0) & (sides < len(blots))
     surrounded &= first + depth <= scan.last.take(sides, mode="clip")
-    sizes = np.where(first + depth < len(RANGES), np.maximum(width, height), np.inf)
-    return labels, sizes, surrounded[0] & surrounded[1]
+    height[first + depth >= len(RANGES)] = np.inf
+    return labels, width, height, surrounded[0] & surrounded[1]

@@ -64,11 +64,9 @@ class Guard:
             last, wanted = (one._replace(linear=min(one.linear, 0.0)) for one in (last, wanted))
         for option in dict.fromkeys(self._ever_gentler(wanted)):
             command = approach(last, option, self._robot, self._period)
-            if wary and command.linear > 0:
+            if (wary or self._is_probe(option)) and command.linear > 0:
                 command = self._unbent(last, command, option.linear > last.linear)
-            # A probe sweeps little but what the camera is facing.
-            is_probe = command == _nearly_straight(self._creep(command))
-            if not (objection := self._objection(command, is_probe)):
+            if not (objection := self._objection(command)):
                 return command, reason
             reason = objection if reason != OBSTACLE else reason
         return STOP, reason
@@ -84,6 +82,10 @@ class Guard:
         turn = speed / self._robot.turning_radius
         return Velocity(clamp(command.linear, -speed, speed), clamp(command.angular, -turn, turn))
 
+    def _is_probe(self, command: Velocity) -> bool:
+        """Whether it sweeps little but what the camera is facing."""
+        return command == _nearly_straight(self._creep(command))
+
     def _ever_gentler(self, wanted: Velocity) -> Iterator[Velocity]:
         creep, speed = self._creep(wanted), self._ahead.velocity.linear
         yield wanted
@@ -97,7 +99,7 @@ class Guard:
         yield Velocity(0.0, creep.angular)
         yield STOP
 
-    def _objection(self, command: Velocity, probing: bool) -> str:
+    def _objection(self, command: Velocity) -> str:
         """Why the command is vetoed, or nothing. Only a probe may enter unseen ground."""
         robot = self._robot
         poses = until_standstill(self._ahead.velocity, command, _hold_time(self._period), robot)
@@ -110,7 +112,7 @@ class Guard:
             # What is already inside the margin forbids only the moves that bring it closer.
             if (clearance < np.minimum(margin, clearance[0] - 1e-3)).any():
                 return OBSTACLE
-        if self._ground is None or (probing and command.linear >= 0):
+        if self._ground is None or (command.linear >= 0 and self._is_probe(command)):
             return ""
         # A cell that the footprint only grazes says nothing about what it drives on.
         corners = robot.corners(CELL) @ (1, 1j)
