@@ -97,6 +97,10 @@ def run(dinov2, tmp_path_factory):
     return folder / "run"
 
 
+def test_a_drive_on_known_ground_opens_nothing(run):
+    assert not Checkpoint.load(run).network["adapter.new_ground.farthest"]
+
+
 def test_a_drive_alone_gives_a_checked_model_and_a_report(run):
     model = Segmenter(run / "model")
     assert model.manifest.check.passed and model.manifest.check.against == "forest-small"

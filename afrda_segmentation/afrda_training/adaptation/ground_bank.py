@@ -15,6 +15,7 @@ from afrda_training.taxonomy import Taxonomy
 PATCHES_A_VIEW = 4  # neighbours look alike, so many views say more than many patches
 SURE = 0.9
 NEW_GROUND_VIEWS = 160
+LEAST_NEW = 0.25  # of the ground. Less is mostly verges and blots, which look like real things.
 
 
 @torch.no_grad()
@@ -46,7 +47,7 @@ def fill_bank(network: Afrda, batches: Iterable[Batch], taxonomy: Taxonomy) -> N
 def fit_new_ground(network: Afrda, batches: Iterable[Batch], taxonomy: Taxonomy) -> None:
     """Take cells that are wholly labelled ground, but that the frozen network is not sure of."""
     assert network.adapter
-    found, beliefs, views = [], [], 0
+    found, beliefs, views, ground, new = [], [], 0, 0.0, 0.0
     is_ground = torch.from_numpy(taxonomy.is_ground)
     network.eval()
     for batch in batches:
@@ -54,6 +55,8 @@ def fit_new_ground(network: Afrda, batches: Iterable[Batch], taxonomy: Taxonomy)
         probabilities = logits.unadapted.float().softmax(dim=1)
         believed = probabilities[:, taxonomy.classes.navigable_ids].sum(dim=1)
         labelled = is_ground.to(believed)[batch.labels]
+        shares = functional.adaptive_avg_pool2d(labelled, believed.shape[-2:])
+        ground, new = ground + float(shares.sum()), new + float((shares * (1 - believed)).sum())
         cells = logits.texture.shape[-2:]
         refused = (_least(labelled, cells) == 1) & (_least(believed, cells) < SURE)
         found.append(logits.texture.float().movedim(1, 3)[refused].cpu())
@@ -62,7 +65,8 @@ def fit_new_ground(network: Afrda, batches: Iterable[Batch], taxonomy: Taxonomy)
         )
         if (views := views + len(batch.rgb)) >= NEW_GROUND_VIEWS:
             break
-    network.adapter.new_ground.fit(torch.cat(found), torch.cat(beliefs))
+    if new > LEAST_NEW * ground:
+        network.adapter.new_ground.fit(torch.cat(found), torch.cat(beliefs))
 
 
 def _least(maps: Tensor, cells: torch.Size) -> Tensor:
