@@ -25,7 +25,7 @@ classes:
 - name: unfamiliar
   colour: [255, 210, 0]
 navigable: [smooth_trail, grass, rough_trail]
-threshold: 0.6
+threshold: 0.65
 costs: {smooth_trail: 0, rough_trail: 0}
 people: [person]
 unscored: []
@@ -33,18 +33,19 @@ check:
   passed: true
   against: forest-small
   hazards: 288
-  missed: 54
+  missed: 56
   faults: []
   navigable: [smooth_trail, grass, rough_trail]
-  threshold: 0.6
+  threshold: 0.65
 provenance:
-  steps: 5000
+  steps: 1200
   torch: 2.10.0
   recipe:
     network:
       encoder: mobilenetv4_conv_small.e2400_r224_in1k
       pretrained: true
       frozen: false
+      pretrained_statistics: false
       output_stride: 32
       head: light
       head_width: 64
@@ -56,16 +57,17 @@ provenance:
       afr_parts: {cala: true, uhfa: true, detail_uncertainty: true, context_uncertainty: true,
         cala_boundary: true, uhfa_boundary: true}
       familiarity: null
+      adapter_width: null
       input_width: 384
       input_height: 256
       frame: null
-    steps: 5000
+    steps: 1200
     batch_size: 16
     optimiser: adamw
-    lr: 0.0006
+    lr: 0.00025
     head_lr_factor: 4.0
     weight_decay: 0.05
-    warmup_steps: 100
+    warmup_steps: 50
     lr_decay: true
     lr_power: 1.0
     whole_frame_share: 0.15
@@ -78,16 +80,20 @@ provenance:
     degraded_share: 0.2
     toppled_share: 0.05
     pasting:
-      share: 0.6
+      share: 0.7
       label: obstacle
       puddle_label: puddle
       cutouts: [train, cutouts, cutouts, cutouts]
       textures: [train, train]
+      smallest: 0.045
+      own_textures: false
+      littered_share: 0.3
+      puddle_share: 0.35
     detail_crops: true
     detail_weight: 0.1
     navigability_weight: 2.0
     class_balance: 0.3
-    rare_class_temperature: null
+    rare_class_temperature: 0.2
     feature_distance: null
     self_training: null
     format_version: 2
@@ -96,7 +102,7 @@ provenance:
     - format: auto
       root: ycor
       split: train
-      weight: 9.0
+      weight: 8.5
       classes: {}
       unlabelled: null
       taught: false
@@ -127,32 +133,49 @@ provenance:
     - format: rendered
       root: gazebo
       split: train
-      weight: 2.5
+      weight: 1.75
       classes: {}
       unlabelled: null
       taught: false
-    target: {path: null, split: null, topic: null, max_frames: 2000}
+    - format: rendered
+      root: gazebo-photos
+      split: train
+      weight: 2.0
+      classes: {}
+      unlabelled: null
+      taught: false
+    - format: rendered
+      root: gazebo-bark
+      split: train
+      weight: 1.25
+      classes: {}
+      unlabelled: null
+      taught: false
+    target: {path: null, split: null, topic: null, odom: null, params: null, max_frames: 2000}
     labelled_target: null
     teacher: null
     teacher_run: forest-large
-    start_from: null
+    start_from: forest-small-dressed
     distilled_share: 0.5
     teacher_threshold: 0.5
+    teacher_mirrors: true
+    large_model: true
+    check: true
     encoder_weights: null
     precision: auto
-    threshold: 0.6
+    threshold: 0.65
     unscored: []
-    workers: 1
-    checkpoint_every: 500
-    seed: 0
+    workers: null
+    checkpoint_every: 250
+    seed: 2
 scores:
-  hazards: {navigable_iou: 87.59, false_navigable: 7.27, ground_kept: 93.08, frames: 199.0,
-    doubted: 11.0, clear_lanes: 15.0, false_stops: 0.0}
+  hazards: {navigable_iou: 86.4, false_navigable: 8.65, ground_kept: 92.85, frames: 199.0,
+    doubted: 12.0, clear_lanes: 15.0, false_stops: 0.0}
   hazards hazards: {person: 29.0, animal: 79.0, object: 66.0, open_water: 33.0, puddle: 19.0,
     rock_or_log: 3.0}
-  hazards hazards_missed: {person: 0.0, animal: 10.0, object: 3.0, open_water: 4.0,
-    puddle: 12.0, rock_or_log: 0.0}
-  ycor/val: {miou: 49.22, navigable_iou: 86.45, false_navigable: 4.36, ground_kept: 90.9,
+  hazards hazards_missed: {person: 0.0, animal: 11.0, object: 2.0, open_water: 6.0,
+    puddle: 11.0, rock_or_log: 0.0}
+  ycor/val: {miou: 49.59, navigable_iou: 86.03, false_navigable: 3.63, ground_kept: 89.73,
     frames: 219.0, doubted: 0.0, clear_lanes: 160.0, false_stops: 8.0}
   ycor/val hazards: {puddle: 20.0, obstacle: 39.0, low_vegetation: 107.0, high_vegetation: 249.0}
-  ycor/val hazards_missed: {puddle: 13.0, obstacle: 6.0, low_vegetation: 36.0, high_vegetation: 15.0}
+  ycor/val hazards_missed: {puddle: 14.0, obstacle: 5.0, low_vegetation: 30.0, high_vegetation: 14.0}
