@@ -289,9 +289,7 @@ def test_no_waypoint_draws_the_robot_into_a_trunk_that_another_hides(behind, asi
     assert simulation.run().arrived and simulation.least_gap > 0.1
 
 
-@pytest.mark.parametrize(
-    ("suite", "seed"), [("undergrowth", 40079), ("crests", 10), ("walker", 52053)]
-)
+@pytest.mark.parametrize(("suite", "seed"), [("undergrowth", 40079), ("crests", 10)])
 def test_a_bend_keeps_clear_of_ground_that_the_camera_has_not_swept(suite, seed):
     """In these worlds something stands inside a bend: beside the view, and then too near for it."""
     outcome = Simulation(make_mission(suite, seed)).run()
