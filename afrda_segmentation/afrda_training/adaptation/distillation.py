@@ -68,9 +68,8 @@ def near_specks(blocked: np.ndarray) -> np.ndarray:
     """On new ground a leaf stands out like a stone. Only the track can tell that it is none."""
     _, regions, boxes, _ = cv2.connectedComponentsWithStats(blocked.view(np.uint8))
     is_near = boxes[:, cv2.CC_STAT_TOP] > len(blocked) / 2
-    return np.asarray(
-        blocked & (is_near & (boxes[:, cv2.CC_STAT_AREA] < SPECK * blocked.size))[regions]
-    )
+    is_speck = is_near & (boxes[:, cv2.CC_STAT_AREA] < SPECK * blocked.size)
+    return np.asarray(blocked & is_speck[regions.astype(int)])
 
 
 def write_labels(labels: Iterable[np.ndarray], paths: Sequence[Path]) -> None:
