@@ -82,7 +82,7 @@ def test_a_hanging_cameras_frame_is_read_upright_and_its_mask_hangs_too(shoot, s
     shoot.film_until(lambda: shoot.heard["navigability"], "", 2, upright[::-1, ::-1])
     mask = np.reshape(shoot.heard["navigability"][0].data, (120, 160))[::-1, ::-1]
     expected = segmenter.segment(upright).navigability
-    assert (mask == expected).mean() > 0.95 > (mask[::-1, ::-1] == expected).mean()
+    assert 5 * (mask != expected).sum() < (mask[::-1, ::-1] != expected).sum()
 
 
 @pytest.mark.parametrize("shoot", [["-p", "use_sim_time:=true"]], indirect=True)

@@ -35,7 +35,8 @@ def test_a_recorded_survey_replays_to_the_same_commands_and_shows_its_stops(
     husky.publish_tf()
     husky.has_gps = husky.has_depth = True
     datum = {f"localisation.datum_{name}": one for name, one in START._asdict().items()}
-    husky.launch(datum, depth="true", record=str(bag))
+    # The planner starts before the recorder, so trust in its first ground would lapse sooner.
+    husky.launch(datum | {"free_lifetime": 60.0}, depth="true", record=str(bag))
     depth = husky.publisher("depth", Image)
     husky.run_until(lambda: husky.is_ready() and depth.get_subscription_count() == 2)
     husky.run(1.0)
