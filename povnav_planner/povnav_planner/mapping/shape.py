@@ -8,6 +8,7 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from povnav_planner.config import Robot, Settings
@@ -55,8 +56,14 @@ def find_hazards(
 
     grades = heights / ranges
     lowest = np.fmin.reduce(grades, axis=1, initial=0)
-    wall, wall_height = _nearest_standing(profiles, grades, lowest, climb, tallest + noise, mast)
+    over_the_ramp = heights - climb * ranges
+    floor = np.fmin.accumulate(np.fmin(over_the_ramp, 0), axis=1)
+    # The second term is for what overhangs, which comes after the ground that lies beyond it.
+    stands = np.minimum(over_the_ramp - floor, heights - lowest[:, None] * ranges) > tallest + noise
+    wall, wall_height = _nearest_standing(profiles, stands, grades, floor, noise, mast)
+    wall, wall_height = np.array([wall, wall_height])[:, _borne_out(wall)]
     ground = heights - np.minimum(np.maximum(heights, 0), tallest)  # under grass and pebbles
+    ground[stands] = np.nan  # or a trunk's rim would be a brink above the ground behind it
     brink, brink_height, landing = _first_brink(
         profiles, ground, fall, robot.ground_clearance + noise
     )
@@ -80,6 +87,18 @@ def find_hazards(
     )
 
 
+def _borne_out(walls: np.ndarray) -> np.ndarray:
+    """The profile whose wall counts for each. Flying pixels hang between a thing and its backdrop.
+
+    Whatever outlasts the median filter is two profiles wide, so a neighbour has it too.
+    """
+    each, ranges = np.arange(len(walls)), np.minimum(walls, 2 * MAX_RANGE)
+    right, left = np.maximum(each - 1, 0), np.minimum(each + 1, len(walls) - 1)
+    farther = np.where(ranges[left] > ranges[right], left, right)
+    apart = np.minimum(np.abs(ranges - ranges[left]), np.abs(ranges - ranges[right]))
+    return np.where((apart > SAME_THING / 4) & (ranges < ranges[farther]), farther, each)
+
+
 def _nearest_beside(drops: np.ndarray) -> np.ndarray:
     """The profile whose drop counts for each. A ditch's corner is too narrow to show."""
     each = np.arange(len(drops))
@@ -93,22 +112,19 @@ def _nearest_beside(drops: np.ndarray) -> np.ndarray:
 
 def _nearest_standing(
     profiles: Profiles,
+    stands: np.ndarray,
     grades: np.ndarray,
-    lowest: np.ndarray,
-    climb: np.ndarray,
-    tallest: np.ndarray,
+    floor: np.ndarray,
+    noise: np.ndarray,
     mast: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The range and height of what no slope from nearer ground leads up to."""
     ranges, heights, each = profiles.ranges, profiles.heights, np.arange(len(profiles.ranges))
-    over_the_ramp = heights - climb * ranges
-    floor = np.fmin.accumulate(np.fmin(over_the_ramp, 0), axis=1)
-    # The second term is for what overhangs, which comes after the ground that lies beyond it.
-    stands = np.minimum(over_the_ramp - floor, heights - lowest[:, None] * ranges) > tallest
     highest = np.fmax.reduce(np.where(stands | (ranges > MAX_RANGE), 0, grades), axis=1, initial=0)
-    stands &= heights - highest[:, None] * ranges < mast
+    stands = stands & (heights - highest[:, None] * ranges < mast)
     # Of one upright thing, the lowest part, which is the last to leave the view.
-    part = np.where(stands, ranges + heights / 4, np.inf).argmin(axis=1)
+    nearness = np.where(stands, ranges + heights / 4, np.inf)
+    part = (nearness - 2 * noise <= nearness.min(axis=1, keepdims=True)).argmax(axis=1)
     foot = (floor <= floor[each, part, None]).argmax(axis=1)
     # A bank begins at its foot, but the last ground before a hole is no foot.
     holes = np.isnan(ranges).cumsum(axis=1, dtype=np.int16)
@@ -163,7 +179,10 @@ def with_depth(
 
     shape = hazards.ranges[own] - RANGE_STEP
     sooner = shape < np.where(masked, far, MAX_RANGE) - SAME_THING / 2
-    only_shape = sooner & ~(masked & (far < shape + SAME_THING))
+    # The rim of what the mask shows may fall on the next profile.
+    rim = np.ones(2 * RAYS_PER_PROFILE + 1, np.uint8)
+    beside = cv2.erode(np.where(masked, far, 2 * MAX_RANGE), rim).ravel()
+    only_shape = sooner & ((np.abs(beside - shape) > SAME_THING) | (hazards.widths[own] > 0))
     clear = np.minimum(np.where(measured, last_ground, far), hazards.hidden_from[own])
     clear, far = np.minimum(clear, far), np.where(sooner, np.maximum(shape, RANGE_STEP), far)
     return replace(
