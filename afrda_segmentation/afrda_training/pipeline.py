@@ -199,7 +199,8 @@ class Pipeline:
         if frames := drive.frames:
             folder, share = self._run / run_folder.TAUGHT_LABELS, recipe.distilled_share
             pairs = [(frame, folder / f"{frame.stem}.png") for frame in frames]
-            unknown = (PupilFrame(rgb, None, track) for rgb, track in map(drive.read, frames))
+            is_driven = bool(drive.tracked)
+            unknown = (PupilFrame(rgb, None, on, is_driven) for rgb, on in map(drive.read, frames))
             weight = sum(source.weight for source in sources) * share / (1 - share) or 1.0
             sources.append(self._taught(teacher, unknown, pairs, weight))
         return sources

@@ -1,45 +1,29 @@
 """Pairs each mask with the images that travel beside it, on topics of their own."""
 
-from typing import Any, NamedTuple
+from typing import Any
+
+from povnav_planner.message_fields import seconds
 
 LAYERS = ("cost", "people")
-
-
-class Paired(NamedTuple):
-    mask: Any
-    layers: dict[str, Any]
 
 
 class Pairing:
     """A mask waits only for the layers that have been coming, so one alone is never held up."""
 
     def __init__(self) -> None:
-        self._mask: Any = None
         self._layers: dict[str, Any] = {}
 
-    @property
-    def waiting(self) -> Any:
-        return self._mask
+    def add(self, name: str, layer: Any) -> None:
+        self._layers[name] = layer
 
-    def add(self, topic: str, image: Any) -> Paired | None:
-        """The mask with its layers, once the last of them is there."""
-        if topic in LAYERS:
-            self._layers[topic] = image
-        elif self._mask is not None:
-            self._mask = image
-            return self.release()  # layers that lag a whole frame must not starve the planner
-        else:
-            self._mask = image
-        if self._mask is None or len(self._matching()) < len(self._layers):
-            return None
-        return self.release()
+    def is_due(self, mask: Any) -> bool:
+        """Whether a layer of this mask may still come."""
+        return any(seconds(one.header) < seconds(mask.header) for one in self._layers.values())
 
-    def release(self) -> Paired:
-        """The waiting mask with what there is. A missing layer is not awaited until it is back."""
-        self._layers = self._matching()
-        paired, self._mask = Paired(self._mask, dict(self._layers)), None
-        return paired
-
-    def _matching(self) -> dict[str, Any]:
-        stamp = self._mask.header.stamp
-        return {name: one for name, one in self._layers.items() if one.header.stamp == stamp}
+    def layers_of(self, mask: Any) -> dict[str, Any]:
+        """Those that are there. A missing one is not awaited again until it is back."""
+        stamp = seconds(mask.header)
+        self._layers = {
+            name: one for name, one in self._layers.items() if seconds(one.header) >= stamp
+        }
+        return {name: one for name, one in self._layers.items() if seconds(one.header) == stamp}

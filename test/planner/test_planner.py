@@ -91,6 +91,15 @@ def test_what_counts_as_a_pebble_follows_from_the_ground_clearance_alone(change,
     assert (planner.step(mask, ORIGIN, 0.0).proximity < 1) == stops
 
 
+def test_a_mark_that_wanders_over_someone_who_lies_still_is_no_crossing():
+    (planner, pose), reasons = at_full_speed(), []
+    body = [(pose.x + 2.8, left, 0.2) for left in np.arange(0, 1.3, 0.1)]
+    for frame in range(10):
+        people = ~view(body[-1 - frame], pose=pose)
+        reasons.append(planner.step(view(*body, pose=pose), pose, 5 + frame / 10, people=people))
+    assert not any("giving way" in plan.reason for plan in reasons)
+
+
 @pytest.mark.parametrize("marked", [True, False])
 def test_only_someone_in_the_people_mask_is_given_way_to(marked):
     (planner, pose), reasons = at_full_speed(), []

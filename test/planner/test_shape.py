@@ -141,3 +141,15 @@ def test_depth_in_millimetres_is_refused():
 @pytest.mark.parametrize("deep", [0.45, 1.2])
 def test_the_floor_below_a_ledge_is_no_ground_though_the_brink_is_below_the_image(deep):
     assert free_to(depth_of(across(Kind.DITCH, 4.8, 4, depth=deep))) < 1
+
+
+def test_flying_pixels_at_the_rim_of_a_post_seldom_mark_the_ground_behind_it():
+    rng, marked = np.random.default_rng(0), 0
+    for x, y in rng.uniform((1, -0.4), (2, 0.4), (100, 2)):
+        post, planner = Obstacle(Kind.TREE, x, y, 0.075), Planner(CAMERA, ROBOT)
+        mask = RENDERER.render(Obstacles([post]).prisms, FLAT, ORIGIN, LEVEL)
+        planner.step(mask, ORIGIN, 0.0, depth=spoil(depth_of(post), rng))
+        horizon = planner.horizon
+        by_depth = horizon.ends[np.isfinite(horizon.unmasked_height)]
+        marked += horizon.hollow.any() or (post.distance(by_depth) > 0.2).any()
+    assert marked < 5

@@ -10,27 +10,36 @@ from povnav_planner.layers import LAYERS, Pairing
 from povnav_planner.safety.own_commands import OwnCommands
 from povnav_planner.steps import Step
 
-TOPICS = ("navigability", *LAYERS)
+
+def image(second):
+    return SimpleNamespace(header=SimpleNamespace(stamp=SimpleNamespace(sec=second, nanosec=0)))
 
 
-def image(stamp):
-    return SimpleNamespace(header=SimpleNamespace(stamp=stamp))
-
-
-@given(st.lists(st.permutations(TOPICS), min_size=2, max_size=6))
-def test_masks_get_their_own_layers_in_whatever_order_they_come(frames):
-    pairing, paired = Pairing(), []
-    for stamp, topics in enumerate(frames):
-        paired += filter(None, [pairing.add(topic, image(stamp)) for topic in topics])
-    assert [one.mask for one in paired] == [*map(image, range(len(frames)))]
-    assert all(one.layers == dict.fromkeys(LAYERS, one.mask) for one in paired[1:])
+@given(st.lists(st.permutations(LAYERS), min_size=2, max_size=6))
+def test_a_mask_waits_for_its_own_layers_in_whatever_order_they_come(frames):
+    pairing = Pairing()
+    for second, names in enumerate(frames):
+        for name in names:
+            assert pairing.is_due(image(second)) == (second > 0)
+            pairing.add(name, image(second))
+        assert not pairing.is_due(image(second))
+        assert pairing.layers_of(image(second)) == dict.fromkeys(LAYERS, image(second))
 
 
 def test_layers_that_stop_hold_up_one_mask_only():
     pairing = Pairing()
     pairing.add("cost", image(0))
-    assert pairing.add("navigability", image(1)) is None
-    assert all(pairing.add("navigability", image(stamp)) == (image(stamp), {}) for stamp in (2, 3))
+    assert pairing.is_due(image(1))
+    assert pairing.layers_of(image(1)) == {}
+    assert not pairing.is_due(image(2))
+
+
+def test_a_layer_that_is_ahead_of_the_masks_is_kept_for_its_own():
+    pairing = Pairing()
+    pairing.add("cost", image(2))
+    assert not pairing.is_due(image(1))
+    assert pairing.layers_of(image(1)) == {}
+    assert pairing.layers_of(image(2)) == {"cost": image(2)}
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.booleans())))

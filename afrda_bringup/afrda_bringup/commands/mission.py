@@ -22,6 +22,7 @@ from afrda_simulation.gazebo.referee import Referee
 from afrda_simulation.gazebo.server import SERVER_STARTS, isolate_simulation
 from afrda_simulation.obstacles import Kind
 from afrda_simulation.scoring import ARRIVAL_RADIUS, Outcome, time_limit
+from povnav_planner.povnav.steering import GIVING_WAY
 
 START_TIMEOUT = 180.0 * SERVER_STARTS
 Frames = Iterator[tuple[float, list[np.ndarray]]]
@@ -35,6 +36,7 @@ class Mission:
     processes: Processes
     started: float = 0.0
     cut_short: str = ""  # why
+    gave_way_to_nothing: bool = False
 
     def drive(self) -> Frames:
         """Send the goal, and yield each frame's stamp and views until the drive is over."""
@@ -66,6 +68,7 @@ class Mission:
             "touched": self.referee.touched,
             "falls": self.referee.contacts_with(Kind.DITCH),
             "limb_contacts": self.referee.contacts_with(Kind.LIMB),
+            "gave_way_to_nothing": self.gave_way_to_nothing,
         }
 
     def _begin(self) -> None:
@@ -80,6 +83,7 @@ class Mission:
             self._listen()
             while observer.frames:
                 yield observer.frames.popleft()
+            self.gave_way_to_nothing |= observer.reason == GIVING_WAY and not referee.walker_is_about
             if referee.contacts:
                 self.cut_short = "fall" if referee.contacts_with(Kind.DITCH) else "contact"
             elif referee.time - self.started > time_limit(self.forest.goal[0], ROBOT):

@@ -81,8 +81,8 @@ class SegmentationNode(Node):
             doubt = self._check.doubt(rgb, result)
         except InputError as error:
             doubt = str(error)
-        self._doubts.publish(String(data=doubt))
         if doubt:
+            self._doubts.publish(String(data=doubt))
             # An all-blocked mask would be remembered as a wall, and turned away from blindly.
             self._report(doubt)
             return
@@ -94,6 +94,7 @@ class SegmentationNode(Node):
             self._costs.publish(self._message(result.cost, header))
         if self._people.get_subscription_count():
             self._people.publish(self._message(result.people, header))
+        self._doubts.publish(String())
         stamp = header.stamp.sec + 1e-9 * header.stamp.nanosec
         self._stillness.publish(Float32(data=self._check.still_for(rgb, stamp)))
         if self._problem:

@@ -26,6 +26,7 @@ class PupilFrame(NamedTuple):
     rgb: np.ndarray
     labels: np.ndarray | None = None
     track: np.ndarray | None = None
+    is_driven: bool = False  # whether its drive has a track, which a turn puts out of view
 
 
 def taught_labels(
@@ -48,7 +49,7 @@ def completed(
     teacher: Predictor | ExportedPredictor, frame: PupilFrame, taxonomy: Taxonomy, recipe: Recipe
 ) -> np.ndarray:
     """A class for every pixel, chosen by the teacher among those that its label allows."""
-    rgb, known, track = frame
+    rgb, known, track, is_driven = frame
     planes = teacher.probabilities(rgb)
     if recipe.teacher_mirrors:
         planes = (planes + teacher.probabilities(cv2.flip(rgb, 1))[..., ::-1]) / 2
@@ -59,7 +60,7 @@ def completed(
     full = np.stack([_full_size(plane, rgb.shape[1::-1]) for plane in planes])
     allowed = (full + FLOOR) * taxonomy.members.T[:, known]
     labels = taught_labels(allowed, teacher.manifest.navigable_ids, recipe.teacher_threshold)
-    if track is not None:
+    if is_driven:
         labels[near_specks(~taxonomy.is_ground[labels])] = IGNORED
     return labels
 

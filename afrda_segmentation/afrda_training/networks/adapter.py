@@ -15,7 +15,7 @@ CERTAINTY = 0.999  # so that log-odds stay finite in float16
 FARTHEST = 2.5  # mean square of the whitened features, which is 1 on the new ground itself
 USUAL = 0.99  # a quantile
 RIDGE = 1e-3  # of the mean variance
-SURROUNDINGS, SURROUNDED = 9, (0.6, 0.7)  # cells across; the share of them that is new ground
+SURROUNDINGS, SURROUNDED = 9, (0.4, 0.5)  # cells across; the share of them that is new ground
 WET = ("water", "puddle")  # which look like any smooth ground
 
 
@@ -64,6 +64,11 @@ class Adapter(nn.Module):
         self.new_ground = NewGround(channels[TEXTURE_LEVEL], class_count)
         for parameter in self.head.classifier.parameters():
             nn.init.zeros_(parameter)
+
+    def begin_from(self, head: LightHead) -> None:
+        """A few minutes are too short to learn anew how a stake differs from a shadow."""
+        self.head.deepest.load_state_dict(head.deepest.state_dict())
+        self.head.stages.load_state_dict(head.stages.state_dict())
 
     def forward(self, logits: Tensor, pyramid: list[Tensor]) -> Tensor:
         return logits + self.head(pyramid, Branch.DETAIL)

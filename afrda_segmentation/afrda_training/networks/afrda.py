@@ -13,7 +13,7 @@ from afrda_training.networks.crops import DetailCrops
 from afrda_training.networks.encoders import TokenPyramid, build_encoder
 from afrda_training.networks.familiarity import Familiarity
 from afrda_training.networks.frozen import FeatureCache
-from afrda_training.networks.heads import ScaleAttention, build_head
+from afrda_training.networks.heads import LightHead, ScaleAttention, build_head
 from afrda_training.networks.layers import Branch, BranchConv, fix_statistics, fuse_scales, resize
 from afrda_training.networks.windows import Windows
 from afrda_training.recipe import NetworkSettings
@@ -77,9 +77,12 @@ class Afrda(nn.Module):
         self.register_buffer("std", torch.tensor(IMAGENET_STD).view(1, 3, 1, 1))
 
     def load_earlier(self, weights: dict[str, Tensor]) -> None:
-        """What these weights lack of an adapter stays as it is."""
+        """An adapter that these weights lack begins from their head, if it is of that shape."""
         new = self.adapter.state_dict(prefix="adapter.") if self.adapter else {}
         self.load_state_dict(new | weights)
+        is_alike = self._settings.adapter_width == self._settings.head_width
+        if self.adapter and is_alike and isinstance(self.head, LightHead) and new.keys() - weights:
+            self.adapter.begin_from(self.head)
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode and not self.adapter)

@@ -7,7 +7,7 @@ teacher_run: forest-large
 teacher_mirrors: false
 network:
   encoder: mobilenetv4_conv_small.e2400_r224_in1k
-  adapter_width: 32
+  adapter_width: 64
 steps: 400
 batch_size: 8
 lr: 1e-3
@@ -20,7 +20,6 @@ pasting:
   share: 0.8
   smallest: 0.13
   littered_share: 0.6
-  puddle_share: 0.5
   puddle_label: puddle
   own_textures: true
 workers: 1

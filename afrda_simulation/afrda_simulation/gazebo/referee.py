@@ -21,6 +21,8 @@ from afrda_simulation.scoring import ARRIVAL_RADIUS, Outcome
 from povnav_planner import Pose
 from povnav_planner.geometry import LEVEL
 from povnav_planner.inputs import attitude_of
+from povnav_planner.mapping.observation import MAX_RANGE
+from povnav_planner.mapping.people import STRIDE_TIME
 
 STANDING = 0.03  # m/s
 RECENT = 100  # poses
@@ -47,6 +49,7 @@ class Referee:
         self._unfelt = self._obstacles.of_kind(Kind.DITCH, Kind.LIMB)
         self._names = {one: name for name, one in named_obstacles(forest).items()}
         self._walker, self._least_gap_to_walker = Obstacles(), math.inf
+        self._walker_near_at = -math.inf
         self.standing = True
         self._node = Node()
         self._node.subscribe(Odometry, TRUE_POSE_TOPIC, self._on_pose)
@@ -65,6 +68,10 @@ class Referee:
     def contacts(self) -> int:
         """How many obstacles the robot has touched."""
         return len(self._touched)
+
+    @property
+    def walker_is_about(self) -> bool:
+        return self.time < self._walker_near_at + STRIDE_TIME
 
     @property
     def touched(self) -> list[str]:
@@ -112,6 +119,8 @@ class Referee:
         if (gap := self._walker.gap_to(ROBOT, stance.pose)) <= 0:
             self._touched.add("walker")
         self._least_gap_to_walker = min(self._least_gap_to_walker, gap)
+        if gap < MAX_RANGE:
+            self._walker_near_at = self.time
         with self._lock:
             self._stances.append((stamp_seconds(odometry), stance))
         self.standing = abs(odometry.twist.linear.x) < STANDING

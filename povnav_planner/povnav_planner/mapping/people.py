@@ -36,7 +36,7 @@ class People:
         self._now, rays = stamp, self._remember(horizon, horizon.person, pose)
         if rays.any():
             nearest = rays & (horizon.far < horizon.far[rays].min() + SAME_THING)
-            self._follow(horizon.ends[nearest].mean(axis=0), pose, half_lane)
+            self._follow(horizon.ends[nearest].mean(axis=0), horizon, pose, half_lane)
         else:
             self._place = None
 
@@ -71,7 +71,7 @@ class People:
     def forget(self) -> None:
         self.points = self.points[:0]
 
-    def _follow(self, person: np.ndarray, pose: Pose, half_lane: float) -> None:
+    def _follow(self, person: np.ndarray, horizon: Horizon, pose: Pose, half_lane: float) -> None:
         """A nod or a hill moves someone along the line of sight, but only walking across it."""
         distance = math.hypot(*person)
         is_near = distance < LOOKAHEAD + SAME_THING
@@ -86,7 +86,10 @@ class People:
             return
         before = pose.to_body(self._place)
         leftwards = (before[0] * person[1] - before[1] * person[0]) / distance
-        if abs(leftwards) > SAME_THING:
+        # Marks flicker over a birch, or over someone who lies still. A walker leaves their place.
+        (ray,), (was_at,), (shown,) = horizon.locate(before[None])
+        is_still_there = shown and abs(horizon.far[ray] - was_at) < SAME_THING
+        if abs(leftwards) > SAME_THING and not is_still_there:
             self._place, self._walked_at = self._last_seen, self._now
             if leftwards * person[1] < 0 or abs(person[1]) < half_lane:
                 self._approached_at = self._now

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import time
 from contextlib import ExitStack
 from functools import partial
 
@@ -15,20 +16,21 @@ from threadpoolctl import threadpool_limits
 
 from povnav_planner import Plan, State
 from povnav_planner.inputs import Inputs
-from povnav_planner.layers import LAYERS, Paired, Pairing
+from povnav_planner.layers import LAYERS, Pairing
 from povnav_planner.message_fields import mask_of, seconds
 from povnav_planner.ros.clock import PolledClock
 from povnav_planner.ros.commander import Commander, command_type
 from povnav_planner.ros.goal_interface import GoalInterface
 from povnav_planner.ros.interruption import interruptible_ros
 from povnav_planner.ros.parameters import Parameters
+from povnav_planner.ros.polling import poll, polled
 from povnav_planner.ros.reporter import Reporter
 from povnav_planner.ros.sensors import ImageSubscription, Sensors
 from povnav_planner.ros.views import Views
 from povnav_planner.steps import STEPS_TOPIC, Step
 from povnav_planner.track_file import TrackFile
 
-WATCHDOG_PERIOD, IDLE_PERIOD = 0.05, 0.21
+WATCHDOG_PERIOD, IDLE_PERIOD, POLLING_PERIOD = 0.05, 0.21, 1e-4
 FAREWELL_SPINS = 10  # which tell the client of an action that it has ended
 SHUTTING_DOWN = "the planner is shutting down"
 
@@ -54,10 +56,12 @@ class PovnavNode(Node):
             self._commander = Commander(self, settings, self._supervised)
             self._goals = GoalInterface(self, inputs, self._catch_up)
 
-        self._pairing, self._overdue = Pairing(), None
-        for topic in LAYERS:
-            self.create_subscription(Image, topic, partial(self._on_image, topic), 1)
-        ImageSubscription(self, Image, "navigability", partial(self._on_image, "navigability"))
+        self._pairing = Pairing()
+        self._layers = [
+            polled(self.create_subscription(Image, topic, partial(self._pairing.add, topic), 1))
+            for topic in LAYERS
+        ]
+        ImageSubscription(self, Image, "navigability", self._plan)
         # A steady timer keeps firing when the ROS clock is set back.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._watchdog = self.create_timer(IDLE_PERIOD, self._watch, clock=steady)
@@ -94,25 +98,29 @@ class PovnavNode(Node):
             self._goals.actions.update()
 
     def _watch(self) -> None:
-        if self._pairing.waiting is not None and self._pairing.waiting is self._overdue:
-            self._plan(self._pairing.release())
-        self._overdue = self._pairing.waiting
         self._catch_up()
         self._track.keep(self._supervised.track, self._supervisor.has_goal)
         if veto := self._supervised.veto():
             self._publish(veto)
         self._views.show_route()
 
-    def _on_image(self, topic: str, image: Image) -> None:
-        if paired := self._pairing.add(topic, image):
-            self._plan(paired)
+    def _await_layers(self, mask: Image) -> dict[str, Image]:
+        """They follow within a millisecond, which is less than waking for each would take."""
+        deadline = time.monotonic() + WATCHDOG_PERIOD
+        while True:
+            for subscription in self._layers:
+                poll(subscription)
+            if not self._pairing.is_due(mask) or time.monotonic() > deadline:
+                return self._pairing.layers_of(mask)
+            time.sleep(POLLING_PERIOD)
 
-    def _plan(self, paired: Paired) -> None:
+    def _plan(self, image: Image) -> None:
+        beside = self._await_layers(image)
         self._catch_up()
-        image, now, has_goal = paired.mask, self._supervised.now, self._supervisor.has_goal
+        now, has_goal = self._supervised.now, self._supervisor.has_goal
         try:
             mask = mask_of(image)
-            layers = {name: mask_of(layer) for name, layer in paired.layers.items()}
+            layers = {name: mask_of(layer) for name, layer in beside.items()}
         except ValueError as error:
             self._publish(self._inputs.refuse_mask(error, now))
             return

@@ -29,6 +29,7 @@ from afrda_simulation.scenery.looks import TRIAL_LOOKS, Look
 DENSITIES = (5.0, 10.0)  # trunks per 100 m²
 MAP_SIZE = (360, 560)
 SECONDS_SHOWN = 3  # before a failure
+COUNTED = "falls", "limb_contacts", "gave_way_to_nothing"
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def summarise(trials: list[Trial]) -> dict[str, results.Row]:
     groups = {look.value: [row for row in rows if row["look"] == look] for look in Look}
     return {
         name: results.totals(group)
-        | {key: sum(row[key] for row in group) for key in ("falls", "limb_contacts")}
+        | {key: sum(row[key] for row in group) for key in COUNTED}
         | {"through_puddles": sum(row["wet"] for row in group), "sightings": _sightings(group)}
         for name, group in (groups | {"all": rows}).items()
         if group

@@ -18,6 +18,7 @@ HEADINGS = {
     "on_trail": "On trail, %",
     "step_ms": "Step, ms",
     "through_puddles": "Through puddles",
+    "gave_way_to_nothing": "Gave way to nothing",
 }
 STYLE = (
     "body{font-family:sans-serif;margin:2em} td,th{padding:.2em .8em;text-align:left} "
