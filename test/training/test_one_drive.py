@@ -16,6 +16,7 @@ from afrda_training.adaptation.distillation import near_specks
 from afrda_training.checkpoint import Checkpoint
 from afrda_training.commands import train
 from afrda_training.drive.driven_ground import without_hazards
+from afrda_training.earlier_runs import StartingPoint
 from afrda_training.export import WEIGHTS_FILE
 from afrda_training.networks.adapter import Adapter, NewGround
 from afrda_training.taxonomy import FOREST
@@ -119,6 +120,16 @@ def test_the_shipped_weights_stay_as_they_are_and_each_model_gains_a_part(run):
     torch.testing.assert_close({name: small[name] for name in shipped}, shipped, atol=0, rtol=0)
     assert small["adapter.head.classifier.weight"].any()
     assert len(Checkpoint.load(run / "teacher").network["familiarity.driven"]) > 20
+
+
+def test_a_new_adapter_begins_from_the_head_and_a_trained_one_stays_as_it_is(run):
+    stored, part = Checkpoint.load(run), "head.stages.1.lateral.conv.weight"
+    new = StartingPoint.at(SHIPPED_MODEL, stored.recipe.network, 0).network.state_dict()
+    assert new[f"adapter.{part}"].equal(new[part])
+    assert not new["adapter.head.classifier.weight"].any()
+    again = StartingPoint.at(run / "model", stored.recipe.network, 0).network.state_dict()
+    assert again[f"adapter.{part}"].equal(stored.network[f"adapter.{part}"])
+    assert not again[f"adapter.{part}"].equal(again[part])
 
 
 def test_a_checkpoint_whose_adapter_knows_no_new_ground_opens(run):

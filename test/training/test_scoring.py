@@ -17,7 +17,6 @@ from afrda_training.scoring import hazard_layout, lying_people, worst
 from afrda_training.scoring.command import evaluate
 from afrda_training.scoring.degraded import Degraded, read_amounts
 from afrda_training.scoring.evaluation import Scores
-from afrda_training.scoring.frames import read_ahead
 from afrda_training.scoring.mistakes import Mistakes
 from povnav_planner import Camera
 
@@ -130,7 +129,7 @@ def test_evaluate_counts_records_and_draws_the_hazards_layout(
 def test_another_dataset_is_not_taken_for_the_hazards_layout(hazards, change, message):
     change(hazards)
     with pytest.raises(InputError, match=message):
-        list(read_ahead(hazard_layout.open_frames(hazards)))
+        list(hazard_layout.open_frames(hazards))
 
 
 def test_the_hazards_layout_has_no_splits(hazards):

@@ -86,3 +86,18 @@ def test_a_teacher_completes_labels_and_never_overrules_them():
     )
     labels = completed(SeesGrass(), frame, taxonomy, recipe)
     assert [FOREST.names[one] for one in labels[0]] == ["grass", "water", "person"]
+
+
+@pytest.mark.parametrize("is_driven", [True, False])
+def test_a_drives_near_specks_are_unlabelled_even_where_its_track_is_out_of_view(is_driven):
+    class SeesALeaf:
+        manifest = FOREST
+
+        def probabilities(self, rgb):
+            classes = np.full((100, 100), FOREST.names.index("grass"))
+            classes[80:85, 50:55] = FOREST.names.index("obstacle")
+            return np.eye(11, dtype=np.float32)[classes].transpose(2, 0, 1)
+
+    frame = PupilFrame(np.zeros((100, 100, 3), np.uint8), is_driven=is_driven)
+    recipe = Recipe(sources=[{"root": "a"}], teacher_mirrors=False)
+    assert (completed(SeesALeaf(), frame, Taxonomy(FOREST), recipe)[82, 52] == IGNORED) == is_driven

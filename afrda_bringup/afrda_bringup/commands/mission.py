@@ -83,7 +83,9 @@ class Mission:
             self._listen()
             while observer.frames:
                 yield observer.frames.popleft()
-            self.gave_way_to_nothing |= observer.reason == GIVING_WAY and not referee.walker_is_about
+            self.gave_way_to_nothing |= (
+                observer.reason == GIVING_WAY and not referee.walker_is_about
+            )
             if referee.contacts:
                 self.cut_short = "fall" if referee.contacts_with(Kind.DITCH) else "contact"
             elif referee.time - self.started > time_limit(self.forest.goal[0], ROBOT):

@@ -58,10 +58,10 @@ def fit_new_ground(network: Afrda, batches: Iterable[Batch], taxonomy: Taxonomy)
         shares = functional.adaptive_avg_pool2d(labelled, believed.shape[-2:])
         ground, new = ground + float(shares.sum()), new + float((shares * (1 - believed)).sum())
         cells = logits.texture.shape[-2:]
-        refused = (_least(labelled, cells) == 1) & (_least(believed, cells) < SURE)
-        found.append(logits.texture.float().movedim(1, 3)[refused].cpu())
+        unsure = (_least(labelled, cells) == 1) & (_least(believed, cells) < SURE)
+        found.append(logits.texture.float().movedim(1, 3)[unsure].cpu())
         beliefs.append(
-            functional.adaptive_max_pool2d(probabilities, cells).movedim(1, 3)[refused].cpu()
+            functional.adaptive_max_pool2d(probabilities, cells).movedim(1, 3)[unsure].cpu()
         )
         if (views := views + len(batch.rgb)) >= NEW_GROUND_VIEWS:
             break

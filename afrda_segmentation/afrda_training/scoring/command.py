@@ -12,6 +12,7 @@ from afrda_segmentation import InputError, Segmenter
 from afrda_segmentation.console import JsonOption, ModelOption
 from afrda_segmentation.files import require_unused
 from afrda_segmentation.model_folder import write_manifest
+from afrda_segmentation.parallel import usable_cores
 from afrda_training.recipe import Source
 
 if TYPE_CHECKING:
@@ -52,8 +53,8 @@ def evaluate(
 ) -> None:
     """Count the hazards that a model misses and its false stops, and score its pixels."""
     from afrda_training.scoring.degraded import Degraded, read_amounts
-    from afrda_training.scoring.evaluation import Scores, navigable_classes
-    from afrda_training.scoring.frames import Frames, read_ahead
+    from afrda_training.scoring.evaluation import Scores, navigable_classes, segmented
+    from afrda_training.scoring.frames import Frames
     from afrda_training.scoring.lying_people import LyingPeople
     from afrda_training.scoring.mistakes import Mistakes
     from afrda_training.scoring.results import Results
@@ -72,15 +73,17 @@ def evaluate(
         frames = Degraded(frames, amounts, seed)
         title += "".join(f" {name}={amount:g}" for name, amount in sorted(amounts.items()))
 
-    segmenter = Segmenter(model)
+    segmenter = Segmenter(model, threads=1)  # whole frames go side by side instead
     manifest, classes = segmenter.manifest, frames.classes
     print(f"Scoring {segmenter.folder} on {segmenter.backend.name}.", file=sys.stderr)
     scores, pictures = Scores(classes, manifest), WorstFrames()
     mistakes = Mistakes(classes.names, navigable_classes(classes, manifest))
     if not scores.by_class:
         print("The model has other classes, so only navigability is scored.", file=sys.stderr)
-    for name, (rgb, labels) in zip(names, read_ahead(frames), strict=True):
-        result = segmenter.segment(rgb)
+    threads = usable_cores() if segmenter.backend.thread_safe else 1
+    for name, (rgb, labels, result) in zip(
+        names, segmented(segmenter, frames, threads), strict=True
+    ):
         scores.add(result, labels)
         findings = mistakes.add(result, labels)
         if worst:

@@ -1,21 +1,33 @@
 """Scores over all labelled pixels, at the labels' resolution."""
 
 import math
+from collections.abc import Iterator
 from typing import Protocol, Self
 
 import cv2
 import numpy as np
 
 from afrda_segmentation import Segmentation
+from afrda_segmentation.console import progress
 from afrda_segmentation.model_folder import Manifest
+from afrda_segmentation.parallel import in_order
 from afrda_training.datasets.labelled import ClassSet
-from afrda_training.scoring.frames import Frames, read_ahead
+from afrda_training.scoring.frames import Frames
 
 
 class Model(Protocol):
     manifest: Manifest
 
     def segment(self, rgb: np.ndarray) -> Segmentation: ...
+
+
+def segmented(
+    model: Model, frames: Frames, threads: int = 1
+) -> Iterator[tuple[np.ndarray, np.ndarray, Segmentation]]:
+    """Each frame, its labels and the model's result. Only a thread-safe model may have threads."""
+    indices = progress(range(len(frames)), "Scoring")
+    decoded = in_order(frames.__getitem__, indices, threads)
+    return in_order(lambda frame: (*frame, model.segment(frame[0])), decoded, threads)
 
 
 def _confusion(truth: np.ndarray, predicted: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -67,8 +79,8 @@ class Scores:
     @classmethod
     def of(cls, model: Model, frames: Frames) -> Self:
         scores = cls(frames.classes, model.manifest)
-        for rgb, labels in read_ahead(frames):
-            scores.add(model.segment(rgb), labels)
+        for _, labels, result in segmented(model, frames):
+            scores.add(result, labels)
         return scores
 
     def add(self, result: Segmentation, labels: np.ndarray) -> None:

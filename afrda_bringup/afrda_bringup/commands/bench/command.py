@@ -58,7 +58,7 @@ def bench(
     endurance: Annotated[bool, Option("--endurance", help="Also plan a 2 km drive.")] = False,
     pipeline: Annotated[float, Option(min=0, help="Seconds under each load, over ROS.")] = 0,
     commands: Annotated[
-        int, Option(min=0, max=10_000, help="Frames to time segment and replay on.")
+        int, Option(min=0, max=10_000, help="Frames to time whole commands on.")
     ] = 0,
     soak: Annotated[float, Option(min=0, help="Seconds at 30 Hz over ROS, to watch memory.")] = 0,
     paper: Annotated[bool, Option("--paper", help="Also time the paper's network.")] = False,

@@ -36,7 +36,6 @@ class Trial:
         return self.out / "".join([self.suite, *without, with_depth]) / f"{self.seed}.json"
 
     def run(self) -> None:
-        cv2.setNumThreads(1)
         mission = make_mission(self.suite, self.seed)
         mission = mission if self.depth is None else replace(mission, depth=self.depth)
         simulation = Simulation(mission, self.settings)

@@ -10,6 +10,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Protocol
 
+import cv2
+from threadpoolctl import threadpool_limits
+
 from afrda_segmentation import InputError
 from afrda_segmentation.files import replacing
 
@@ -48,12 +51,20 @@ def load(trial: Trial) -> Row:
     return json.loads(trial.file.read_text())
 
 
+def _one_thread() -> None:
+    """The arrays are small, and idle workers would spin against the other missions."""
+    cv2.setNumThreads(1)
+    threadpool_limits(1)
+
+
 def run_trials(trials: Sequence[Trial], jobs: int, fresh_processes: bool) -> Iterator[None]:
     """Yield once for each trial, as it is found done or finishes."""
     waiting = [trial for trial in trials if not trial.file.exists()]
     yield from [None] * (len(trials) - len(waiting))
     each = 1 if fresh_processes else None
-    with multiprocessing.get_context("spawn").Pool(jobs, maxtasksperchild=each) as pool:
+    with multiprocessing.get_context("spawn").Pool(
+        jobs, _one_thread, maxtasksperchild=each
+    ) as pool:
         yield from pool.imap_unordered(methodcaller("run"), waiting)
 
 

@@ -3,8 +3,6 @@
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import cv2
-
 import afrda_simulation
 import povnav_planner
 from afrda_bringup.commands.trials import results
@@ -34,7 +32,6 @@ class Trial:
         return self.out / f"survey-{self.metres:g}m" / f"{self.seed}.json"
 
     def run(self) -> None:
-        cv2.setNumThreads(1)
         world = make_survey(self.seed, self.metres)
         survey = Survey(world)
         out, home = survey.go_out(), survey.go_home()
