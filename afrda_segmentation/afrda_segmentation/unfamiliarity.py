@@ -16,6 +16,7 @@ def unfamiliar_view(result: Segmentation, unfamiliar_id: int) -> str:
         return ""
     if unfamiliar[:third].mean() > MOST:
         return "the whole view is unfamiliar: the camera is on its side, or sees nothing it knows"
-    if cv2.countNonZero(result.navigability) < NEXT_TO_NONE * result.navigability.size:
+    nearest = result.navigability[-len(result.navigability) // 3 :]  # what lies beyond is cut off
+    if cv2.countNonZero(nearest) < NEXT_TO_NONE * nearest.size:
         return "the ground is unfamiliar: record a drive over it, and adapt with 'afrda train'"
     return ""

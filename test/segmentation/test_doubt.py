@@ -11,6 +11,8 @@ from afrda_segmentation.frame_check import FrameCheck
 from afrda_segmentation.images import read_rgb, write_image
 from afrda_segmentation.legibility import grey_copy, illegible
 from afrda_segmentation.segment_files import segment
+from afrda_segmentation.segmentation import Segmentation
+from afrda_segmentation.unfamiliarity import unfamiliar_view
 
 
 @pytest.fixture(scope="module")
@@ -153,3 +155,18 @@ def test_only_the_stream_doubts_a_frame_that_repeats(segmenter, frames):
     doubts = [check.doubt(rgb, segmenter.segment(rgb)) for rgb in (*frames[:2], frames[1].copy())]
     assert doubts[:2] == ["", ""] and "frozen" in doubts[2]
     assert segmenter.segment(frames[1]).doubt == ""
+
+
+@pytest.mark.parametrize(
+    ("ground", "doubted"),
+    [
+        pytest.param(np.s_[:0], True, id="none"),
+        pytest.param(np.s_[80:150], True, id="only beyond it"),
+        pytest.param(np.s_[80:, :60], False, id="a way past it"),
+    ],
+)
+def test_unfamiliar_ground_is_a_doubt_unless_known_ground_reaches_the_robot(ground, doubted):
+    classes, mask = np.zeros((2, 240, 320), np.uint8)
+    classes[80:], classes[ground], mask[ground] = 7, 1, 255
+    doubt = unfamiliar_view(Segmentation(mask, classes, mask, mask, mask), 7)
+    assert ("the ground is unfamiliar" in doubt) == doubted

@@ -36,13 +36,15 @@ def test_an_adapter_opens_only_what_looks_like_its_new_ground(seed, sharpness):
     adapter.new_ground.fit(7 + torch.randn(500, 4), torch.zeros(500, len(FOREST.names)))
     on_it, off_it = (adapter.corrected(earlier, adapted, one, FOREST) for one in (alike, alike + 4))
     for result in (unfitted, off_it):
-        assert (ground(result) <= ground(earlier) + 1e-6).all()
+        assert (ground(result) <= ground(earlier).clamp_min(0.1) + 1e-6).all()
     wet = earlier[:, np.isin(FOREST.names, ["water", "puddle"])].sum(dim=1)
-    assert (ground(on_it) <= ground(earlier) + 1e-6)[wet > 0.34].all()
+    assert (ground(on_it) <= ground(earlier).clamp_min(0.1) + 1e-6)[wet > 0.34].all()
     plain = (ground(earlier) < 0.1) & (ground(adapted) > 0.9) & (wet < 1e-6)
     torch.testing.assert_close(ground(on_it)[plain], ground(adapted)[plain])
-    slight = (ground(earlier).logit(1e-6) - ground(adapted).logit(1e-6)).abs() < 2
-    torch.testing.assert_close(ground(on_it)[slight], ground(earlier)[slight])
+    kept = (ground(adapted) > 0.1) | (ground(earlier) < 0.05)
+    torch.testing.assert_close(off_it.movedim(1, 3)[kept], earlier.movedim(1, 3)[kept])
+    sure = (ground(adapted) < 0.05) & (ground(earlier) > 0.1)
+    torch.testing.assert_close(ground(off_it)[sure], ground(adapted)[sure])
     torch.testing.assert_close(on_it.sum(dim=1), torch.ones(1, 9, 9))
 
 
@@ -135,4 +137,6 @@ def test_a_new_adapter_begins_from_the_head_and_a_trained_one_stays_as_it_is(run
 def test_a_checkpoint_whose_adapter_knows_no_new_ground_opens(run):
     stored = Checkpoint.load(run)
     older = {name: one for name, one in stored.network.items() if "new_ground" not in name}
-    assert not replace(stored, network=older).build_network().adapter.new_ground.farthest
+    network = replace(stored, network=older).build_network()
+    assert not network.adapter.new_ground.farthest
+    torch.testing.assert_close({name: network.state_dict()[name] for name in older}, older)

@@ -80,8 +80,9 @@ class Afrda(nn.Module):
         """An adapter that these weights lack begins from their head, if it is of that shape."""
         new = self.adapter.state_dict(prefix="adapter.") if self.adapter else {}
         self.load_state_dict(new | weights)
+        is_new = new.keys().isdisjoint(weights)
         is_alike = self._settings.adapter_width == self._settings.head_width
-        if self.adapter and is_alike and isinstance(self.head, LightHead) and new.keys() - weights:
+        if self.adapter and is_new and is_alike and isinstance(self.head, LightHead):
             self.adapter.begin_from(self.head)
 
     def train(self, mode: bool = True) -> Self:
