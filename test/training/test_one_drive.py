@@ -36,15 +36,13 @@ def test_an_adapter_opens_only_what_looks_like_its_new_ground(seed, sharpness):
     adapter.new_ground.fit(7 + torch.randn(500, 4), torch.zeros(500, len(FOREST.names)))
     on_it, off_it = (adapter.corrected(earlier, adapted, one, FOREST) for one in (alike, alike + 4))
     for result in (unfitted, off_it):
-        assert (ground(result) <= ground(earlier).clamp_min(0.1) + 1e-6).all()
+        assert (ground(result) <= ground(earlier) + 1e-6).all()
     wet = earlier[:, np.isin(FOREST.names, ["water", "puddle"])].sum(dim=1)
-    assert (ground(on_it) <= ground(earlier).clamp_min(0.1) + 1e-6)[wet > 0.34].all()
+    assert (ground(on_it) <= ground(earlier) + 1e-6)[wet > 0.34].all()
     plain = (ground(earlier) < 0.1) & (ground(adapted) > 0.9) & (wet < 1e-6)
     torch.testing.assert_close(ground(on_it)[plain], ground(adapted)[plain])
-    kept = (ground(adapted) > 0.1) | (ground(earlier) < 0.05)
-    torch.testing.assert_close(off_it.movedim(1, 3)[kept], earlier.movedim(1, 3)[kept])
-    sure = (ground(adapted) < 0.05) & (ground(earlier) > 0.1)
-    torch.testing.assert_close(ground(off_it)[sure], ground(adapted)[sure])
+    slight = (ground(earlier).logit(1e-6) - ground(adapted).logit(1e-6)).abs() < 2
+    torch.testing.assert_close(ground(on_it)[slight], ground(earlier)[slight])
     torch.testing.assert_close(on_it.sum(dim=1), torch.ones(1, 9, 9))
 
 

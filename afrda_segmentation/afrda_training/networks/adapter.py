@@ -9,11 +9,13 @@ from afrda_training.networks.heads import LightHead
 from afrda_training.networks.layers import Branch, ramp, resize, summed, unsuspected
 
 TEXTURE_LEVEL = 1  # deeper features say what the network believes, not what the ground looks like
-PLAINLY_NO_GROUND = 0.1, 0.05  # its probability. Lesser doubts are mostly the teacher's noise.
+LEAST_CORRECTION = 3.0  # in the log-odds of ground. Smaller ones are mostly the teacher's noise.
+SURE = 0.6, 0.8  # of ground, since the adapter has seen few of the things that are none
+CERTAINTY = 0.999  # so that log-odds stay finite in float16
 FARTHEST = 2.5  # mean square of the whitened features, which is 1 on the new ground itself
-USUAL = 0.999  # a quantile
+USUAL = 0.99  # a quantile
 RIDGE = 1e-3  # of the mean variance
-SURROUNDINGS, SURROUNDED = 9, (0.45, 0.55)  # cells across; the share of them that is new ground
+SURROUNDINGS, SURROUNDED = 9, (0.6, 0.7)  # cells across; the share of them that is new ground
 WET = ("water", "puddle")  # which look like any smooth ground
 
 
@@ -74,17 +76,21 @@ class Adapter(nn.Module):
     def corrected(
         self, earlier: Tensor, adapted: Tensor, texture: Tensor, classes: ClassSet
     ) -> Tensor:
-        """The adapted probabilities on the drive's new ground, and elsewhere the earlier ones.
+        """The earlier probabilities, but the adapted ones where those plainly contradict them.
 
         One drive shows few people, animals or ponds, so the adapter cannot be trusted to know
-        them. It opens nothing else, but may block whatever it is sure of.
+        them. It may block anything, but open only what looks like the drive's new ground.
         """
-        was_blocked, is_blocked = (
-            ramp(summed(one, classes.navigable, classes), *PLAINLY_NO_GROUND)
-            for one in (earlier, adapted)
-        )
-        blocked = is_blocked * (1 - was_blocked)  # what blocks already keeps its class
+        before, after = (summed(one, classes.navigable, classes) for one in (earlier, adapted))
+        change = _log_odds(after) - _log_odds(before)
+        opened, blocked = ((side - LEAST_CORRECTION).clamp(0, 1) for side in (change, -change))
         resemblance = resize(self.new_ground(texture), earlier.shape[-2:])
         # Shadows on snow may all pass for puddles. Only what is wetter than the drive stays shut.
         dry = unsuspected((earlier - self.new_ground.usual).relu(), WET, classes)
-        return earlier + blocked.maximum(resemblance * dry) * (adapted - earlier)
+        opened = opened * ramp(after, *SURE) * resemblance * dry
+        return earlier + (opened + blocked) * (adapted - earlier)
+
+
+def _log_odds(probability: Tensor) -> Tensor:
+    probability = probability.clamp(1 - CERTAINTY, CERTAINTY)
+    return (probability / (1 - probability)).log()
