@@ -60,7 +60,7 @@ def find_hazards(
     floor = np.fmin.accumulate(np.fmin(over_the_ramp, 0), axis=1)
     # The second term is for what overhangs, which comes after the ground that lies beyond it.
     stands = np.minimum(over_the_ramp - floor, heights - lowest[:, None] * ranges) > tallest + noise
-    wall, wall_height = _nearest_standing(profiles, stands, grades, floor, noise, mast)
+    wall, wall_height = _nearest_standing(profiles, stands, grades, floor, mast)
     wall, wall_height = np.array([wall, wall_height])[:, _borne_out(wall)]
     ground = heights - np.minimum(np.maximum(heights, 0), tallest)  # under grass and pebbles
     ground[stands] = np.nan  # or a trunk's rim would be a brink above the ground behind it
@@ -115,7 +115,6 @@ def _nearest_standing(
     stands: np.ndarray,
     grades: np.ndarray,
     floor: np.ndarray,
-    noise: np.ndarray,
     mast: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The range and height of what no slope from nearer ground leads up to."""
@@ -123,8 +122,7 @@ def _nearest_standing(
     highest = np.fmax.reduce(np.where(stands | (ranges > MAX_RANGE), 0, grades), axis=1, initial=0)
     stands = stands & (heights - highest[:, None] * ranges < mast)
     # Of one upright thing, the lowest part, which is the last to leave the view.
-    nearness = np.where(stands, ranges + heights / 4, np.inf)
-    part = (nearness - 2 * noise <= nearness.min(axis=1, keepdims=True)).argmax(axis=1)
+    part = np.where(stands, ranges + heights / 4, np.inf).argmin(axis=1)
     foot = (floor <= floor[each, part, None]).argmax(axis=1)
     # A bank begins at its foot, but the last ground before a hole is no foot.
     holes = np.isnan(ranges).cumsum(axis=1, dtype=np.int16)

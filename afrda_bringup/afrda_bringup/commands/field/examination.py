@@ -59,11 +59,11 @@ class Examination:
                     robot.node, topic, [TFMessage], keep, TF_BACKLOG, latched=static
                 )
             )
-        self.depth = self._depth_listener()
-        subscriptions += self.depth.subscriptions if self.depth else []
+        self.depth: DepthListener | None = None
         self.duration = 0.0
         while self.duration < (duration if self._has_heard_all() else max(duration, SILENT)):
-            for subscription in subscriptions:
+            self.depth = self.depth or self._depth_listener()  # it may be discovered late
+            for subscription in subscriptions + (self.depth.subscriptions if self.depth else []):
                 subscription.match()
             robot.listen(ROUND)
             self.duration += ROUND
