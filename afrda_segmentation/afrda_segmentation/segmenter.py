@@ -12,6 +12,7 @@ from afrda_segmentation.backends import WORKS_HERE, known_backend, open_backend
 from afrda_segmentation.errors import InputError
 from afrda_segmentation.images import require_within_limit
 from afrda_segmentation.legibility import grey_copy, illegible
+from afrda_segmentation.parallel import usable_cores
 from afrda_segmentation.segmentation import Segmentation
 from afrda_segmentation.unfamiliarity import unfamiliar_view
 
@@ -51,6 +52,11 @@ class Segmenter:
             backend, self.folder, self.manifest, threads
         )
         self._self_check = model_folder.read_self_check(self.folder, self.manifest)
+
+    @property
+    def frames_at_once(self) -> int:
+        """How many threads are worth calling `segment` from."""
+        return usable_cores() if self.backend.thread_safe else 1
 
     def segment(self, rgb: np.ndarray) -> Segmentation:
         """The same frame always gives the same result."""

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from afrda_simulation.flat.flaws import speckle
+from afrda_simulation.flat.flaws import Drivetrain, speckle
 from afrda_simulation.flat.mission import Mission, Simulation
 from afrda_simulation.flat.renderer import Renderer
 from afrda_simulation.flat.suites import SUITES, fence, make_mission, wall
@@ -19,6 +19,7 @@ from afrda_simulation.flat.trail import WindingTrail
 from afrda_simulation.gazebo.husky import CAMERA, ROBOT
 from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
 from povnav_planner import Planner, Pose, Settings, State, Tilt
+from povnav_planner.navigation.navigator import Navigator
 from povnav_planner.povnav import hog
 from povnav_planner.safety.glance import Glance
 
@@ -330,3 +331,22 @@ def test_a_ditch_is_mapped_to_its_far_side_and_its_corners_are_not_cut(width, ya
     mission = Mission(Obstacles([ditch]), (9 + width, 0), unmasked=(Kind.DITCH,), depth=True)
     outcome = Simulation(mission).run()
     assert outcome.arrived and outcome.least_clearance > 0.3
+
+
+@pytest.mark.parametrize(
+    ("suite", "seed", "pivot"), [("dead-ends", 7, -0.17), ("walker", 16, 0.17)]
+)
+def test_a_turn_that_slides_unknown_to_odometry_touches_nothing_out_of_view(suite, seed, pivot):
+    mission = replace(make_mission(suite, seed), drivetrain=Drivetrain(pivot=pivot))
+    assert Simulation(mission).run().least_clearance > 0.08
+
+
+@pytest.mark.parametrize(("turn_rate", "least", "most"), [(0, 25, 28), (0.4, 35, 40)])
+def test_a_first_look_round_is_progress_but_spinning_on_is_not(turn_rate, least, most):
+    navigator = Navigator(Settings())
+    navigator.set_waypoints([(9, 0)])
+    for seconds in np.arange(0, 60, 0.1):
+        navigator.advance(Pose(0, 0, turn_rate * seconds), 0.1)
+        if navigator.result:
+            break
+    assert least < seconds < most

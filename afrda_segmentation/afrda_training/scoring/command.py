@@ -12,7 +12,6 @@ from afrda_segmentation import InputError, Segmenter
 from afrda_segmentation.console import JsonOption, ModelOption
 from afrda_segmentation.files import require_unused
 from afrda_segmentation.model_folder import write_manifest
-from afrda_segmentation.parallel import usable_cores
 from afrda_training.recipe import Source
 
 if TYPE_CHECKING:
@@ -80,10 +79,8 @@ def evaluate(
     mistakes = Mistakes(classes.names, navigable_classes(classes, manifest))
     if not scores.by_class:
         print("The model has other classes, so only navigability is scored.", file=sys.stderr)
-    threads = usable_cores() if segmenter.backend.thread_safe else 1
-    for name, (rgb, labels, result) in zip(
-        names, segmented(segmenter, frames, threads), strict=True
-    ):
+    results = segmented(segmenter, frames, segmenter.frames_at_once)
+    for name, (rgb, labels, result) in zip(names, results, strict=True):
         scores.add(result, labels)
         findings = mistakes.add(result, labels)
         if worst:

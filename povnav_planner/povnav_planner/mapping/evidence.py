@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from povnav_planner.config import Robot, Settings
-from povnav_planner.geometry import Pose
+from povnav_planner.geometry import Pose, wrap
 from povnav_planner.mapping.depth_marks import DepthMarks
 from povnav_planner.mapping.fan import LONGEST_RAY, Fan, range_error, weight
 from povnav_planner.mapping.grid import CELL, Cells, Grid
@@ -22,6 +22,7 @@ SURE = 3.0  # beyond it, a mark is worth a detour. A guess gets no farther.
 NOD = 0.05  # radians by which a camera may pitch from one frame to the next
 HEDGE_DEPTH = 0.7  # metres; also the most by which falling ground puts an obstacle farther
 NEWCOMER_TIME = 2.0  # seconds for which one who has left the image may be just beside it
+PIVOT_OFFSET = 0.15  # of the robot's length: how far from its centre it may truly turn
 ORDINARY_COST = 128  # of grass, and of ground whose cost is unknown
 UNSEEN, FREE, BLOCKED = -1, 0, 100
 
@@ -29,9 +30,15 @@ _ALONG_A_STRETCH = np.linspace(0, 1, 16)
 _NUDGES = 2 * CELL * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
 
 
-def turning_room(robot: Robot, settings: Settings) -> float:
-    """From the footprint's centre to the nearest mark that lets it turn on the spot."""
-    return robot.turning_radius + settings.safety_margin + 2 * CELL
+def margin_after(turn: np.ndarray | float, robot: Robot, settings: Settings) -> np.ndarray:
+    """A skid-steer pivots about whichever wheels grip, and odometry misses how that moves it."""
+    slide = 2 * PIVOT_OFFSET * robot.length * np.sin(turn / 2)
+    return np.asarray(np.hypot(settings.safety_margin, slide))
+
+
+def turning_room(robot: Robot, settings: Settings, turn: float = 0.0) -> float:
+    """From the footprint's centre to the nearest mark that lets it turn so far on the spot."""
+    return robot.turning_radius + float(margin_after(turn, robot, settings)) + 2 * CELL
 
 
 def _raised(odds: np.ndarray, step: np.ndarray, ceiling: np.ndarray) -> np.ndarray:
@@ -67,16 +74,17 @@ class EvidenceMap:
     def __init__(self, robot: Robot, settings: Settings, pose: Pose, stamp: float) -> None:
         self._robot, self._free_lifetime = robot, settings.free_lifetime
         self._turning_room = turning_room(robot, settings)
+        self._room_to_turn_back = turning_room(robot, settings, math.pi) - CELL
         self.grid = Grid(pose[:2])
         self.odds = self.grid.layer(np.float32)
         self.saving = self.grid.layer(np.int16)  # against the ordinary cost
         self._free_until = self.grid.layer(np.float32)  # seconds since the map began
         self._depth_marks = DepthMarks(self.grid)
         self._upright = self.grid.layer(bool)  # the last mark was someone who surely stood
+        self._yaw_when_seen = self.grid.layer(np.float16)
         self._began, self._age = stamp, 0.0
         self._pose = pose
-        self.blind_spots = np.empty((0, 2))  # wherever a newcomer below the image may stand
-        self._newcomer_at = -math.inf
+        self._taken_until = self.grid.layer(np.float32)  # by a newcomer below the image, perhaps
         self.intruders = np.zeros(0, bool)  # the last view's rays to wide things on free ground
         steps = np.linspace(-1, 1, 2 * round(2 * self._turning_room / CELL)) * self._turning_room
         points = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
@@ -99,10 +107,9 @@ class EvidenceMap:
         newcomer = self._newcomers(horizon, pose)
         if newcomer.any():
             spots = _blind_stretches(horizon, newcomer).reshape(-1, 2)
-            self.blind_spots = pose.to_world(spots[self._robot.distance(*spots.T) > 0])
-            self._newcomer_at = stamp
-        elif stamp > self._newcomer_at + NEWCOMER_TIME:
-            self.blind_spots = self.blind_spots[:0]
+            cells = self.grid.cells(pose.to_world(spots[self._robot.distance(*spots.T) > 0]))
+            self._taken_until[cells] = self._age + NEWCOMER_TIME
+            self._yaw_when_seen[cells] = wrap(pose.yaw)
 
         feet = self.grid.cells(pose.to_world(horizon.ends))
         before, height = self.odds[feet], horizon.scan.camera_height
@@ -118,7 +125,9 @@ class EvidenceMap:
             free |= upright & (fan.ranges < fan.spread(free_to * (free_to > horizon.near)))
         self._depth_marks.spare(fan, free, profiles, self.odds)
         self._clear(fan, free, frames, cost)
-        self._suspect(fan, fan.between(nearest, farthest), horizon, newcomer, frames)
+        in_doubt = fan.between(nearest, farthest)
+        self._suspect(fan, in_doubt, horizon, newcomer, frames)
+        self._yaw_when_seen[fan.window][in_doubt] = self._yaw_when_seen[feet] = wrap(pose.yaw)
         if np.any(horizon.hollow):
             self._sink(fan, fan.between(horizon.far, horizon.far + horizon.hollow), frames)
         # From `before`, since rays that pass a thin stake cross its cell too.
@@ -163,7 +172,7 @@ class EvidenceMap:
         share *= (known >= 0) | (fan.ranges[cells] < fan.spread(foot, cells))
         # Whatever is that close is left to the guard, so that a guess cannot hem the robot in.
         x, y = self.grid.origin(fan.window) - self._pose[:2]
-        share *= np.hypot(x + CELL * cells[1], y + CELL * cells[0]) > self._turning_room
+        share *= np.hypot(x + CELL * cells[1], y + CELL * cells[0]) > self._room_to_turn_back
         known += (known == 0) * fan.spread(horizon.speck, cells) * share * MOST_FREE
         odds[cells] = _raised(known, -FREE_SIGHTING * frames * share, SURE * share)
 
@@ -185,7 +194,8 @@ class EvidenceMap:
         return rays
 
     def block(self, points: np.ndarray) -> None:
-        self.odds[self.grid.cells(points)] = MOST_BLOCKED
+        cells = self.grid.cells(points)
+        self.odds[cells], self._yaw_when_seen[cells] = MOST_BLOCKED, wrap(self._pose.yaw)
 
     def is_doubtful(self, point: np.ndarray) -> bool:
         """Whether what is marked here was only ever seen from afar, or briefly."""
@@ -201,6 +211,11 @@ class EvidenceMap:
         window = self.grid.window(pose[:2], reach)
         return self.grid.outline(self.odds[window] > least, window, pose[:2], reach)
 
+    def newcomers_within(self, pose: Pose, reach: float) -> np.ndarray:
+        """The same for wherever someone who came too close to be placed may stand."""
+        window = self.grid.window(pose[:2], reach)
+        return self.grid.outline(self._taken_until[window] > self._age, window, pose[:2], reach)
+
     def unseen_within(self, pose: Pose, reach: float) -> np.ndarray:
         """The same for ground that no view has shown."""
         window = self.grid.window(pose[:2], reach)
@@ -210,6 +225,10 @@ class EvidenceMap:
         """Seen free, and lately."""
         cells = self.grid.cells(points)
         return (self._free_until[cells] > self._age) & (self.odds[cells] <= 0)
+
+    def yaw_when_seen(self, points: np.ndarray) -> np.ndarray:
+        """The robot's, when these marks were last in view."""
+        return self._yaw_when_seen[self.grid.cells(points)].astype(float)
 
     def ground_cost(self, points: np.ndarray) -> np.ndarray:
         """0 on a trail, 1 on ordinary ground."""

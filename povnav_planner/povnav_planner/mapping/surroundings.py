@@ -134,6 +134,6 @@ class Surroundings:
         heeded = horizon.blocked & ~horizon.speck if self.map else horizon.blocked
         points = [exposure.to_world(horizon.ends[heeded & (horizon.far < reach)])]
         if self.map:
-            points += [self.map.obstacles_within(pose, near), self.map.blind_spots]
+            points += [self.map.obstacles_within(pose, near), self.map.newcomers_within(pose, near)]
             points += [self.map.obstacles_within(pose, reach, SURE)]
         return pose.to_body(np.concatenate(points))

@@ -16,6 +16,7 @@ from povnav_planner.plan import Plan, State
 
 MAX_COORDINATE = 1e8
 PATIENCE = 25.0  # seconds in one square metre, over all visits since the robot last got nearer
+VIEWS, LOOK_TIME = 8, 1.5  # directions round a place, and the seconds that each is worth
 NO_WAY_PATIENCE = 8.0  # seconds of looking at what is in the way
 HEADING_RUN = 40.0  # metres, within which GPS must have given a heading
 NO_HEADING = "GPS gave no heading: drive some metres by joystick under open sky, then resume"
@@ -173,7 +174,7 @@ class Navigator:
             else:
                 self.target = replace(self.target, point=self._aim(here))
         if self.has_goal and self.target:
-            self._watch_progress(self.target, here, seconds)
+            self._watch_progress(self.target, pose, seconds)
 
     def lead_along_trail(self, point: np.ndarray | None, pose: Pose) -> None:
         """With no further point in sight, the last one is driven to, for a closer look."""
@@ -262,17 +263,21 @@ class Navigator:
 
     def _start_afresh(self, distance: float) -> None:
         self._dwelt: Counter[tuple[int, int]] = Counter()
+        self._faced: Counter[tuple[int, int, int]] = Counter()
         self._milestone, self._looked = distance, 0.0
 
-    def _watch_progress(self, target: Target, here: np.ndarray, seconds: float) -> None:
-        """New ground is progress, however it leads away: only standing or circling is not."""
+    def _watch_progress(self, target: Target, pose: Pose, seconds: float) -> None:
+        """New ground is progress, however it leads away, and so is a first look round."""
+        here = np.array(pose[:2])
         distance = math.dist(here, target.point)
         if distance < math.dist(target.nearest_approach, target.point):
             self.target = replace(target, nearest_approach=here)
         if distance < self._milestone - 1 / 2:
             self._start_afresh(distance)
-        place = round(here[0]), round(here[1])
-        self._dwelt[place] += seconds  # type: ignore[assignment]
+        place = round(pose.x), round(pose.y)
+        view = *place, round(pose.yaw / math.tau * VIEWS) % VIEWS
+        self._faced[view] += seconds  # type: ignore[assignment]
+        self._dwelt[place] += seconds * (self._faced[view] > LOOK_TIME)  # type: ignore[assignment]
         if self._dwelt[place] > PATIENCE:
             self._give_up(here, f"no progress for {PATIENCE:.0f} s", Code.NO_PROGRESS)
 

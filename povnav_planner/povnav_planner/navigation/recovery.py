@@ -64,8 +64,9 @@ class Recovery:
         places = pose.to_body(np.array(back + on)[:, :2])
         gaps = distances_between(places, obstacles)
         # Best with a cell to spare, since a place counts as reached from that far.
-        lacking = turning_room(self._robot, self._settings) - CELL / 2 - gaps.min(axis=1)
-        cells_lacking = np.ceil(lacking / CELL).clip(0, 2)
+        least, most = (turning_room(self._robot, self._settings, turn) for turn in (0, math.pi))
+        lacking = most - CELL / 2 - gaps.min(axis=1)
+        cells_lacking = np.ceil(lacking / CELL).clip(0, 2 + (most - least) // CELL)
         sees = in_doubt & (gaps[:, culprit] > sight)
         best = int(np.lexsort((np.hypot(*places.T), ~sees, cells_lacking))[0])
         way = back[: best + 1] if best < len(back) else on[: best - len(back) + 1]

@@ -58,13 +58,15 @@ class Steering:
         turn = self._glance.alignment(goal.bearing, pose.yaw, speed, has_company)
         if turn is not None:
             wanted = Velocity(0.0, servo.turn_rate(turn, robot))
-        wanted = self._recovery.wish(pose, robot) or wanted
+        way_back = self._recovery.wish(pose, robot)
+        wanted = way_back or wanted
         if giving_way := around.people.crossing:
             # Not round them, which would turn the camera away from them.
             room = to_people[people[:, 0] > np.abs(people[:, 1])].min(initial=proximity)
             wanted = servo.servo(room - 2 * self._stand_off, bearing, limit, robot, wary)
             wanted = wanted if wanted.linear else STOP
-        guard = Guard(robot, self._settings, ahead, frame.period, obstacles, around.map)
+        retracing = way_back is wanted
+        guard = Guard(robot, self._settings, ahead, frame.period, obstacles, around.map, retracing)
         command, veto = guard.first_allowed(wanted, proximity > 0, wary)
 
         standing = abs(command.linear) < STANDING and metres_left > 0 and not giving_way

@@ -105,9 +105,10 @@ class PovnavNode(Node):
         self._views.show_route()
 
     def _await_layers(self, mask: Image) -> dict[str, Image]:
-        """They follow within a millisecond, which is less than waking for each would take."""
+        """They follow within a millisecond, in which the other sensors are read."""
         deadline = time.monotonic() + WATCHDOG_PERIOD
         while True:
+            self._catch_up()
             for subscription in self._layers:
                 poll(subscription)
             if not self._pairing.is_due(mask) or time.monotonic() > deadline:
@@ -116,7 +117,6 @@ class PovnavNode(Node):
 
     def _plan(self, image: Image) -> None:
         beside = self._await_layers(image)
-        self._catch_up()
         now, has_goal = self._supervised.now, self._supervisor.has_goal
         try:
             mask = mask_of(image)

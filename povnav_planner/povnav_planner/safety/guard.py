@@ -7,7 +7,7 @@ import numpy as np
 
 from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import STOP, Velocity, as_complex, clamp
-from povnav_planner.mapping.evidence import EvidenceMap
+from povnav_planner.mapping.evidence import EvidenceMap, margin_after, turning_room
 from povnav_planner.mapping.grid import CELL
 from povnav_planner.motion import Forecast, approach, until_standstill
 
@@ -25,7 +25,7 @@ _ALONG_THE_EDGE = np.linspace(0, 1, 9)
 def stopping_reach(speed: float, period: float, robot: Robot, settings: Settings) -> float:
     """From the footprint's centre to the farthest obstacle that can matter."""
     travel = speed * _hold_time(period) + speed**2 / (2 * robot.max_acceleration)
-    return travel + robot.turning_radius + settings.safety_margin
+    return travel + turning_room(robot, settings, math.pi)
 
 
 def _hold_time(period: float) -> float:
@@ -50,10 +50,16 @@ class Guard:
         period: float,
         obstacles: np.ndarray,
         ground: EvidenceMap | None,
+        retracing: bool = False,
     ) -> None:
+        """Retracing a turn undoes its skid, so that needs no wider margin."""
         self._robot, self._settings, self._ground = robot, settings, ground
         self._ahead, self._period = ahead, period
-        self._obstacles = as_complex(obstacles)[:, 0]
+        self._obstacles, self._skids = as_complex(obstacles)[:, 0], not retracing
+        self._room = turning_room(robot, settings, math.pi)
+        self._turned = np.zeros(len(obstacles))  # since each was last seen
+        if ground:
+            self._turned = ahead.pose.yaw - ground.yaw_when_seen(ahead.pose.to_world(obstacles))
 
     def first_allowed(
         self, wanted: Velocity, may_advance: bool, wary: bool
@@ -104,13 +110,13 @@ class Guard:
         robot = self._robot
         poses = until_standstill(self._ahead.velocity, command, _hold_time(self._period), robot)
         centres, turns = poses[:, :1] + 1j * poses[:, 1:2], np.exp(1j * poses[:, 2:])
-        margin = self._settings.safety_margin
-        reach = np.abs(centres).max() + robot.turning_radius + margin
-        if len(near := self._obstacles[np.abs(self._obstacles) < reach]):
-            relative = (near - centres) * turns.conj()
-            clearance = robot.distance(relative.real, relative.imag)
+        if (near := np.abs(self._obstacles) < np.abs(centres).max() + self._room).any():
+            relative = (self._obstacles[near] - centres) * turns.conj()
+            turned = (self._turned[near] + poses[:, 2:]) * self._skids
+            margins = margin_after(turned, robot, self._settings)
+            spare = robot.distance(relative.real, relative.imag) - margins
             # What is already inside the margin forbids only the moves that bring it closer.
-            if (clearance < np.minimum(margin, clearance[0] - 1e-3)).any():
+            if (spare < np.minimum(0, spare[0] - 1e-3)).any():
                 return OBSTACLE
         if self._ground is None or (command.linear >= 0 and self._is_probe(command)):
             return ""

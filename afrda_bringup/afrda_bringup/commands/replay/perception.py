@@ -12,7 +12,7 @@ from afrda_segmentation import Segmentation, Segmenter
 from afrda_segmentation.frame_check import FrameCheck
 from afrda_segmentation.images import half_turned
 from afrda_segmentation.model_folder import SETTINGS_TOPIC
-from afrda_segmentation.parallel import in_order, usable_cores
+from afrda_segmentation.parallel import in_order
 
 
 class Seen(NamedTuple):
@@ -35,7 +35,7 @@ class Perception:
         self.notes: list[str] = []
 
     def see(self, cues: Iterable[Cue]) -> Iterator[Seen]:
-        threads = usable_cores() if self._segmenter.backend.thread_safe else 1
+        threads = self._segmenter.frames_at_once
         for navigable, stretch in itertools.groupby(cues, self._navigable_at):
             self._segmenter.set_navigable(navigable)
             yield from map(self._checked, in_order(self._segmented, stretch, threads))

@@ -1,4 +1,4 @@
-# The small model's last stage: frames with water, puddles, logs and rocks are drawn more often.
+# The small model's third stage: frames with water, puddles, logs and rocks are drawn more often.
 extends: forest-small-dressed
 format_version: 2
 start_from: runs/forest-small-dressed
