@@ -1,6 +1,7 @@
 """From the point that the POG stands for to a command: HOG, path, servo and guard."""
 
 import math
+from collections import deque
 from functools import partial
 
 import numpy as np
@@ -15,7 +16,7 @@ from povnav_planner.povnav import hog, servo
 from povnav_planner.povnav.path import visual_path
 from povnav_planner.povnav.pog import peripheral_goal
 from povnav_planner.safety.glance import Glance
-from povnav_planner.safety.guard import Guard, stopping_reach
+from povnav_planner.safety.guard import OBSTACLE, Guard, stopping_reach
 from povnav_planner.scales import LOOKAHEAD, NEARBY
 
 STANDING = 0.03  # m/s and rad/s
@@ -27,6 +28,7 @@ class Steering:
         self._settings, self._surroundings = settings, surroundings
         self._recovery, self._glance = Recovery(robot, settings), Glance()
         self._stand_off = servo.stand_off(robot, settings)
+        self.refused: deque[np.ndarray] = deque(maxlen=20)  # where the guard would not let it on
 
     def plan(
         self, view: View, ahead: Forecast, robot: Robot, aim: np.ndarray, metres_left: float
@@ -72,6 +74,8 @@ class Steering:
         standing = abs(command.linear) < STANDING and metres_left > 0 and not giving_way
         if self._recovery.is_stalled(standing, pose, frame.stamp):
             self._recovery.begin(around, view, pose, obstacles, proximity)
+            if veto == OBSTACLE and wanted.linear > 0:
+                self.refused.append(pose.to_world((robot.length / 2, 0.0)))
         state, reason = _describe(command, veto, proximity - self._stand_off, giving_way)
         horizon = view.camera.project(view.horizon.ends)
         return Plan(state, reason, *command, pog, hog_pixel, proximity, goal.bearing, horizon, path)

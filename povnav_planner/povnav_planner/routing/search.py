@@ -1,6 +1,7 @@
 """A search over the map, which tells the POG which way leads to the goal."""
 
 import math
+from collections.abc import Iterable
 
 import cv2
 import numpy as np
@@ -37,7 +38,9 @@ class Router:
         pose: Pose,
         stamp: float,
         target: Target,
+        refused: Iterable[np.ndarray],
     ) -> None:
+        """The guard judges more finely than this grid, and a place that it `refused` is dear."""
         same = self._target is not None and self._target.serial == target.serial
         if same and stamp - self._searched_at < SEARCH_PERIOD:
             return
@@ -58,6 +61,8 @@ class Router:
             ):
                 break
             margin *= 2
+        for place in refused:
+            grid.costs[np.abs(grid.offsets(place)) < robot.width / 2] += HINT_WORTH
         if is_hint := target.is_hint and distance <= REACH:
             grid.costs[grid.by_shadows(robot)] += 2 * HINT_WORTH  # no hint is worth that risk
         self._search(grid, pose, wanted, is_hint)
