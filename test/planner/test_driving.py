@@ -19,9 +19,13 @@ from afrda_simulation.flat.trail import WindingTrail
 from afrda_simulation.gazebo.husky import CAMERA, ROBOT
 from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
 from povnav_planner import Planner, Pose, Settings, State, Tilt
+from povnav_planner.geometry import STOP
+from povnav_planner.mapping.evidence import EvidenceMap
+from povnav_planner.motion import Forecast
 from povnav_planner.navigation.navigator import Navigator
 from povnav_planner.povnav import hog
 from povnav_planner.safety.glance import Glance
+from povnav_planner.safety.guard import Guard
 
 
 def pen(gap):
@@ -333,15 +337,27 @@ def test_a_ditch_is_mapped_to_its_far_side_and_its_corners_are_not_cut(width, ya
     assert outcome.arrived and outcome.least_clearance > 0.3
 
 
-@pytest.mark.parametrize(
-    ("suite", "seed", "pivot"), [("dead-ends", 7, -0.17), ("walker", 16, 0.17)]
-)
-def test_a_turn_that_slides_unknown_to_odometry_touches_nothing_out_of_view(suite, seed, pivot):
-    mission = replace(make_mission(suite, seed), drivetrain=Drivetrain(pivot=pivot))
+@pytest.mark.parametrize(("skid", "turn", "allowed"), [(1, 1, True), (1, 3, False), (0, 3, True)])
+def test_the_farther_a_turn_the_more_room_it_needs_from_what_is_out_of_view(skid, turn, allowed):
+    pose, post = Pose(0, 0, 0), np.array([(-0.8, 0.0)])
+    ground = EvidenceMap(ROBOT, Settings(), pose, 0.0)
+    ground.block(post)
+    guard = Guard(ROBOT, Settings(), Forecast(pose, STOP, STOP), 0.1, post, ground, skid)
+    assert guard.has_room_to_turn(turn) == allowed
+
+
+def test_a_turn_that_slides_does_not_touch_someone_who_came_up_to_the_bumper():
+    mission = replace(make_mission("walker", 16), drivetrain=Drivetrain(pivot=0.17))
     assert Simulation(mission).run().least_clearance > 0.08
 
 
-@pytest.mark.parametrize(("turn_rate", "least", "most"), [(0, 25, 28), (0.4, 35, 40)])
+@pytest.mark.parametrize("seed", [56008, 56013])
+def test_a_robot_with_no_room_to_turn_between_a_ditch_and_a_trunk_gets_out(seed):
+    outcome = Simulation(make_mission("ditches", seed)).run()
+    assert outcome.arrived and outcome.least_clearance > 0.2
+
+
+@pytest.mark.parametrize(("turn_rate", "least", "most"), [(0, 24, 26), (0.4, 34, 38)])
 def test_a_first_look_round_is_progress_but_spinning_on_is_not(turn_rate, least, most):
     navigator = Navigator(Settings())
     navigator.set_waypoints([(9, 0)])

@@ -4,6 +4,7 @@ import json
 import math
 import shutil
 from dataclasses import replace
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import cv2
@@ -12,6 +13,7 @@ import pytest
 from gz.msgs11.twist_pb2 import Twist
 
 from afrda_bringup import stack
+from afrda_bringup.commands.mission import Mission
 from afrda_segmentation.model_folder import write_manifest
 from afrda_simulation.forest import Forest, generate_forest
 from afrda_simulation.gazebo import husky
@@ -21,9 +23,10 @@ from afrda_simulation.gazebo.server import Lockstep, pixels_of, server_command
 from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
 from afrda_simulation.scenery.looks import Look
 from afrda_training.datasets.ycor import CLASSES, open_split
-from povnav_planner import Pose
+from povnav_planner import Pose, State
 from povnav_planner.mapping.observation import scan_of
 from povnav_planner.povnav.horizon import find_horizon
+from povnav_planner.povnav.steering import GIVING_WAY
 
 TRAIL = generate_forest(5).trail
 
@@ -62,6 +65,21 @@ def test_the_husky_turns_as_commanded_and_the_referee_counts_what_it_meets(tmp_p
         hold(3, linear=1.0)
         assert referee.touched == ["ditch_1", "limb_2", "tree_0"]
         referee.close()
+
+
+@pytest.mark.parametrize(
+    ("reason", "walker", "counted"),
+    [(GIVING_WAY, False, True), (GIVING_WAY, True, False), ("following the path", False, False)],
+)
+def test_giving_way_counts_against_a_mission_only_with_no_walker_about(
+    monkeypatch, reason, walker, counted
+):
+    observer = SimpleNamespace(state=State.DRIVING, reason=reason, frames=[], send_goal=max)
+    referee = SimpleNamespace(time=1.0, contacts=0, standing=True, walker_is_about=walker)
+    mission = Mission(generate_forest(5), observer, referee, None)
+    monkeypatch.setattr(mission, "_listen", lambda: setattr(observer, "state", State.ARRIVED))
+    assert not list(mission.drive())
+    assert mission.gave_way_to_nothing is counted
 
 
 def test_the_shipped_model_reads_a_forest_that_it_never_saw(afrda, segmenter, tmp_path):

@@ -79,8 +79,8 @@ def evaluate(
     mistakes = Mistakes(classes.names, navigable_classes(classes, manifest))
     if not scores.by_class:
         print("The model has other classes, so only navigability is scored.", file=sys.stderr)
-    results = segmented(segmenter, frames, segmenter.frames_at_once)
-    for name, (rgb, labels, result) in zip(names, results, strict=True):
+    seen = segmented(segmenter, frames, segmenter.frames_at_once)
+    for name, (rgb, labels, result) in zip(names, seen, strict=True):
         scores.add(result, labels)
         findings = mistakes.add(result, labels)
         if worst:

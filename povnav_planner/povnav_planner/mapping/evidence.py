@@ -30,9 +30,11 @@ _ALONG_A_STRETCH = np.linspace(0, 1, 16)
 _NUDGES = 2 * CELL * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
 
 
-def margin_after(turn: np.ndarray | float, robot: Robot, settings: Settings) -> np.ndarray:
+def margin_after(
+    turn: np.ndarray | float, robot: Robot, settings: Settings, share: float = 1.0
+) -> np.ndarray:
     """A skid-steer pivots about whichever wheels grip, and odometry misses how that moves it."""
-    slide = 2 * PIVOT_OFFSET * robot.length * np.sin(turn / 2)
+    slide = share * 2 * PIVOT_OFFSET * robot.length * np.sin(turn / 2)
     return np.asarray(np.hypot(settings.safety_margin, slide))
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -262,12 +262,12 @@ class Navigator:
         self._start_afresh(math.dist(here, point))
 
     def _start_afresh(self, distance: float) -> None:
-        self._dwelt: Counter[tuple[int, int]] = Counter()
-        self._faced: Counter[tuple[int, int, int]] = Counter()
+        self._dwelt: dict[tuple[int, int], float] = defaultdict(float)
+        self._faced: dict[tuple[int, int, int], float] = defaultdict(float)
         self._milestone, self._looked = distance, 0.0
 
     def _watch_progress(self, target: Target, pose: Pose, seconds: float) -> None:
-        """New ground is progress, however it leads away, and so is a first look round."""
+        """New ground is progress, however it leads away, and so is a first look in each direction."""
         here = np.array(pose[:2])
         distance = math.dist(here, target.point)
         if distance < math.dist(target.nearest_approach, target.point):
@@ -276,8 +276,8 @@ class Navigator:
             self._start_afresh(distance)
         place = round(pose.x), round(pose.y)
         view = *place, round(pose.yaw / math.tau * VIEWS) % VIEWS
-        self._faced[view] += seconds  # type: ignore[assignment]
-        self._dwelt[place] += seconds * (self._faced[view] > LOOK_TIME)  # type: ignore[assignment]
+        self._faced[view] += seconds if place in self._dwelt else math.inf  # it came this way
+        self._dwelt[place] += seconds * (self._faced[view] > LOOK_TIME)
         if self._dwelt[place] > PATIENCE:
             self._give_up(here, f"no progress for {PATIENCE:.0f} s", Code.NO_PROGRESS)
 

@@ -24,10 +24,15 @@ class Recovery:
         self._still_since, self._still_at = math.inf, Pose(0.0, 0.0, 0.0)
         self._track: deque[Pose] = deque(maxlen=100)
         self._way: deque[Pose] = deque()
+        self._stalls: deque[Pose] = deque(maxlen=2)
         self._backed = 0.0  # net of driving on, so that stall after stall gets no farther
 
-    def is_stalled(self, standing: bool, pose: Pose, stamp: float) -> bool:
-        """Call on every frame. True once for each stretch of standing."""
+    def is_cramped(self, pose: Pose) -> bool:
+        """Whether backing has been tried here twice, and so has no more room to give."""
+        return sum(pose.distance_to(one) < 2 * self._radius for one in self._stalls) == 2
+
+    def is_stalled(self, standing: bool, hopeless: bool, pose: Pose, stamp: float) -> bool:
+        """Call on every frame. True once for each stretch of standing, and at once if hopeless."""
         if not self._way and (not self._track or self._gap(pose, self._track[-1]) > CELL):
             # A turn to and fro is not worth retracing.
             while len(self._track) > 1 and self._gap(pose, self._track[-2]) < self._gap(
@@ -36,7 +41,7 @@ class Recovery:
                 self._track.pop()
             self._backed = max(self._backed - pose.distance_to((self._track or [pose])[-1]), 0.0)
             self._track.extend(self._steps_to(pose))
-        stalled = standing and stamp - self._still_since > STALL_TIME
+        stalled = standing and (hopeless or stamp - self._still_since > STALL_TIME)
         moving = not standing or self._gap(pose, self._still_at) > SAME_THING / 2
         if stalled or moving or stamp < self._still_since:
             self._still_since, self._still_at = stamp, pose
@@ -46,6 +51,7 @@ class Recovery:
         self, around: Surroundings, view: View, pose: Pose, obstacles: np.ndarray, proximity: float
     ) -> None:
         """Make for a place with room to turn. If what is in the way is in doubt, look again."""
+        self._stalls.append(pose)
         if self._way or not (around.map and len(obstacles)):
             self._way.clear()  # it may be the last recovery that has stalled
             return

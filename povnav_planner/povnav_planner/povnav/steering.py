@@ -20,6 +20,7 @@ from povnav_planner.safety.guard import OBSTACLE, Guard, stopping_reach
 from povnav_planner.scales import LOOKAHEAD, NEARBY
 
 STANDING = 0.03  # m/s and rad/s
+USUAL_SKID = 0.5
 GIVING_WAY = "giving way to someone who is crossing"
 
 
@@ -67,12 +68,17 @@ class Steering:
             room = to_people[people[:, 0] > np.abs(people[:, 1])].min(initial=proximity)
             wanted = servo.servo(room - 2 * self._stand_off, bearing, limit, robot, wary)
             wanted = wanted if wanted.linear else STOP
-        retracing = way_back is wanted
-        guard = Guard(robot, self._settings, ahead, frame.period, obstacles, around.map, retracing)
+        # Retracing a turn undoes its slide. With no room to be had, the usual slide must do.
+        cramped = self._recovery.is_cramped(pose) and not has_company
+        skid = 0 if wanted is way_back else USUAL_SKID if cramped else 1
+        guard = Guard(robot, self._settings, ahead, frame.period, obstacles, around.map, skid)
         command, veto = guard.first_allowed(wanted, proximity > 0, wary)
 
         standing = abs(command.linear) < STANDING and metres_left > 0 and not giving_way
-        if self._recovery.is_stalled(standing, pose, frame.stamp):
+        # A turn that cannot be finished would waste the time for which the way back is trusted.
+        sets_out = standing and not (wanted.linear or way_back or cramped or wary)
+        hopeless = sets_out and not guard.has_room_to_turn(goal.bearing)
+        if self._recovery.is_stalled(standing, hopeless, pose, frame.stamp):
             self._recovery.begin(around, view, pose, obstacles, proximity)
             if veto == OBSTACLE and wanted.linear > 0:
                 self.refused.append(pose.to_world((robot.length / 2, 0.0)))

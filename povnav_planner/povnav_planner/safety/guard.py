@@ -50,12 +50,12 @@ class Guard:
         period: float,
         obstacles: np.ndarray,
         ground: EvidenceMap | None,
-        retracing: bool = False,
+        skid: float,
     ) -> None:
-        """Retracing a turn undoes its skid, so that needs no wider margin."""
+        """`skid` is the share of the worst slide in a turn that the margin allows for."""
         self._robot, self._settings, self._ground = robot, settings, ground
         self._ahead, self._period = ahead, period
-        self._obstacles, self._skids = as_complex(obstacles)[:, 0], not retracing
+        self._obstacles, self._skid = as_complex(obstacles)[:, 0], skid
         self._room = turning_room(robot, settings, math.pi)
         self._turned = np.zeros(len(obstacles))  # since each was last seen
         if ground:
@@ -105,26 +105,32 @@ class Guard:
         yield Velocity(0.0, creep.angular)
         yield STOP
 
+    def has_room_to_turn(self, angle: float) -> bool:
+        return self._keeps_clear(np.zeros(1), angle * np.linspace(0, 1, 16)[:, None])
+
+    def _keeps_clear(self, centres: np.ndarray, yaws: np.ndarray) -> bool:
+        """What is already inside the margin forbids only the moves that bring it closer."""
+        if not (near := np.abs(self._obstacles) < np.abs(centres).max() + self._room).any():
+            return True
+        relative = (self._obstacles[near] - centres) * np.exp(-1j * yaws)
+        margins = margin_after(self._turned[near] + yaws, self._robot, self._settings, self._skid)
+        spare = self._robot.distance(relative.real, relative.imag) - margins
+        return bool((spare >= np.minimum(0, spare[0] - 1e-3)).all())
+
     def _objection(self, command: Velocity) -> str:
         """Why the command is vetoed, or nothing. Only a probe may enter unseen ground."""
         robot = self._robot
         poses = until_standstill(self._ahead.velocity, command, _hold_time(self._period), robot)
-        centres, turns = poses[:, :1] + 1j * poses[:, 1:2], np.exp(1j * poses[:, 2:])
-        if (near := np.abs(self._obstacles) < np.abs(centres).max() + self._room).any():
-            relative = (self._obstacles[near] - centres) * turns.conj()
-            turned = (self._turned[near] + poses[:, 2:]) * self._skids
-            margins = margin_after(turned, robot, self._settings)
-            spare = robot.distance(relative.real, relative.imag) - margins
-            # What is already inside the margin forbids only the moves that bring it closer.
-            if (spare < np.minimum(0, spare[0] - 1e-3)).any():
-                return OBSTACLE
+        centres, yaws = poses[:, :1] + 1j * poses[:, 1:2], poses[:, 2:]
+        if not self._keeps_clear(centres, yaws):
+            return OBSTACLE
         if self._ground is None or (command.linear >= 0 and self._is_probe(command)):
             return ""
         # A cell that the footprint only grazes says nothing about what it drives on.
         corners = robot.corners(CELL) @ (1, 1j)
         leading = corners[[0, 3]] if command.linear >= 0 else corners[[1, 2]]
         edge = leading[0] + (leading[1] - leading[0]) * _ALONG_THE_EDGE
-        swept = centres + turns * np.concatenate([edge, corners])
+        swept = centres + np.exp(1j * yaws) * np.concatenate([edge, corners])
         if self._ground.is_free(self._ahead.pose.to_world(swept[..., None].view(float))).all():
             return ""
         return UNSEEN if command.linear >= 0 else UNSEEN_BEHIND
