@@ -25,7 +25,7 @@ classes:
 - name: unfamiliar
   colour: [255, 210, 0]
 navigable: [smooth_trail, grass, rough_trail]
-threshold: 0.65
+threshold: 0.7
 costs: {smooth_trail: 0, rough_trail: 0}
 people: [person]
 unscored: []
@@ -33,12 +33,12 @@ check:
   passed: true
   against: forest-small
   hazards: 288
-  missed: 56
+  missed: 43
   faults: []
   navigable: [smooth_trail, grass, rough_trail]
-  threshold: 0.65
+  threshold: 0.7
 provenance:
-  steps: 1200
+  steps: 2600
   torch: 2.10.0
   recipe:
     network:
@@ -61,10 +61,10 @@ provenance:
       input_width: 384
       input_height: 256
       frame: null
-    steps: 1200
+    steps: 2600
     batch_size: 16
     optimiser: adamw
-    lr: 0.00025
+    lr: 0.0002
     head_lr_factor: 4.0
     weight_decay: 0.05
     warmup_steps: 50
@@ -102,7 +102,7 @@ provenance:
     - format: auto
       root: ycor
       split: train
-      weight: 8.5
+      weight: 10.0
       classes: {}
       unlabelled: null
       taught: false
@@ -133,29 +133,44 @@ provenance:
     - format: rendered
       root: gazebo
       split: train
-      weight: 1.75
+      weight: 5.0
       classes: {}
       unlabelled: null
       taught: false
     - format: rendered
       root: gazebo-photos
       split: train
-      weight: 2.0
+      weight: 5.5
       classes: {}
       unlabelled: null
       taught: false
     - format: rendered
       root: gazebo-bark
       split: train
-      weight: 1.25
+      weight: 2.5
       classes: {}
+      unlabelled: null
+      taught: false
+    - format: rendered
+      root: gazebo-snow
+      split: train
+      weight: 0.4
+      classes:
+        grass: [unfamiliar]
+        smooth_trail: [unfamiliar]
+        puddle: [ground, not_ground]
+        obstacle: [ground, not_ground]
+        low_vegetation: [ground, not_ground]
+        high_vegetation: [ground, not_ground]
+        sky: [ground, not_ground]
+        person: [ground, not_ground]
       unlabelled: null
       taught: false
     target: {path: null, split: null, topic: null, odom: null, params: null, max_frames: 2000}
     labelled_target: null
     teacher: null
     teacher_run: forest-large
-    start_from: forest-small-dressed
+    start_from: forest-small-shaded
     distilled_share: 0.5
     teacher_threshold: 0.5
     teacher_mirrors: true
@@ -163,19 +178,19 @@ provenance:
     check: true
     encoder_weights: null
     precision: auto
-    threshold: 0.65
+    threshold: 0.7
     unscored: []
-    workers: null
+    workers: 0
     checkpoint_every: 250
-    seed: 2
+    seed: 4
 scores:
-  hazards: {navigable_iou: 86.4, false_navigable: 8.65, ground_kept: 92.85, frames: 199.0,
-    doubted: 12.0, clear_lanes: 15.0, false_stops: 0.0}
+  hazards: {navigable_iou: 86.23, false_navigable: 7.82, ground_kept: 92.04, frames: 199.0,
+    doubted: 10.0, clear_lanes: 15.0, false_stops: 1.0}
   hazards hazards: {person: 29.0, animal: 79.0, object: 66.0, open_water: 33.0, puddle: 19.0,
     rock_or_log: 3.0}
-  hazards hazards_missed: {person: 0.0, animal: 11.0, object: 2.0, open_water: 6.0,
-    puddle: 11.0, rock_or_log: 0.0}
-  ycor/val: {miou: 49.59, navigable_iou: 86.03, false_navigable: 3.63, ground_kept: 89.73,
-    frames: 219.0, doubted: 0.0, clear_lanes: 160.0, false_stops: 8.0}
+  hazards hazards_missed: {person: 0.0, animal: 8.0, object: 4.0, open_water: 8.0,
+    puddle: 12.0, rock_or_log: 0.0}
+  ycor/val: {miou: 49.85, navigable_iou: 85.39, false_navigable: 3.63, ground_kept: 89.05,
+    frames: 219.0, doubted: 0.0, clear_lanes: 160.0, false_stops: 7.0}
   ycor/val hazards: {puddle: 20.0, obstacle: 39.0, low_vegetation: 107.0, high_vegetation: 249.0}
-  ycor/val hazards_missed: {puddle: 14.0, obstacle: 5.0, low_vegetation: 30.0, high_vegetation: 14.0}
+  ycor/val hazards_missed: {puddle: 14.0, obstacle: 2.0, low_vegetation: 29.0, high_vegetation: 10.0}

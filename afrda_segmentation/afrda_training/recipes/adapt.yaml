@@ -15,7 +15,7 @@ warmup_steps: 10
 detail_crops: false
 whole_frame_share: 0.1
 degraded_share: 0.1
-threshold: 0.65
+threshold: 0.7
 pasting:
   share: 0.8
   smallest: 0.13

@@ -267,7 +267,7 @@ class Navigator:
         self._milestone, self._looked = distance, 0.0
 
     def _watch_progress(self, target: Target, pose: Pose, seconds: float) -> None:
-        """New ground is progress, however it leads away, and so is a first look in each direction."""
+        """New ground is progress, however it leads away, and so is a first look each way."""
         here = np.array(pose[:2])
         distance = math.dist(here, target.point)
         if distance < math.dist(target.nearest_approach, target.point):

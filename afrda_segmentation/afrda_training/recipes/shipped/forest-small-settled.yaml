@@ -25,3 +25,4 @@ sources:
 steps: 2600
 lr: 2e-4
 seed: 4
+threshold: 0.7
