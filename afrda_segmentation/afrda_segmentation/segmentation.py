@@ -59,7 +59,7 @@ class _Lazy(Segmentation):
 
     @cached_property
     def cost(self) -> np.ndarray:  # type: ignore[override]
-        ground = _likeliest(self._probabilities[self._manifest.navigable_ids])
+        ground = likeliest(self._probabilities[self._manifest.navigable_ids])
         costs = np.array(self._manifest.navigable_costs, np.uint8).take(ground)
         return self._enlarged(costs, cv2.INTER_NEAREST_EXACT) | ~self.navigability
 
@@ -74,7 +74,7 @@ class _Lazy(Segmentation):
 
     @cached_property
     def _class_cells(self) -> np.ndarray:
-        return _likeliest(self._probabilities)
+        return likeliest(self._probabilities)
 
     def class_samples(self) -> np.ndarray:
         return self._probabilities[:, ::SAMPLING, ::SAMPLING].argmax(axis=0)
@@ -86,7 +86,7 @@ class _Lazy(Segmentation):
         return cv2.resize(cells, self.navigability.shape[::-1], interpolation=interpolation)
 
 
-def _likeliest(probabilities: np.ndarray) -> np.ndarray:
+def likeliest(probabilities: np.ndarray) -> np.ndarray:
     # argmax across planes is several times slower than this.
     indices = np.arange(len(probabilities), dtype=np.uint8)[:, None, None]
     return ((probabilities == probabilities.max(axis=0)) * indices).max(axis=0)

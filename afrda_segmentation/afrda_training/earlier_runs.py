@@ -23,6 +23,7 @@ from afrda_training.checkpoint import Checkpoint
 from afrda_training.datasets.labelled import ClassSet
 from afrda_training.export import WEIGHTS_FILE
 from afrda_training.networks.afrda import Afrda
+from afrda_training.networks.frozen import FeatureCache
 from afrda_training.packed import HEAD_FILE, is_packed
 from afrda_training.predictor import ExportedPredictor, Predictor
 from afrda_training.recipe import NetworkSettings, Recipe
@@ -70,10 +71,12 @@ def checkpoint_of(folder: Path, encoder_weights: Path | None) -> Checkpoint | No
     return Checkpoint(recipe, classes, recipe.steps, weights, {}, {}, {})
 
 
-def open_teacher(folder: Path, device: torch.device) -> Predictor | ExportedPredictor:
+def open_teacher(
+    folder: Path, device: torch.device, seen: FeatureCache
+) -> Predictor | ExportedPredictor:
     if is_model_folder(folder):
         return ExportedPredictor(folder)
-    return Predictor(Checkpoint.load(folder), device, teaching=True)
+    return Predictor(Checkpoint.load(folder), device, teaching=seen)
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ from afrda_training.earlier_runs import (
 from afrda_training.hardware import start_accelerator
 from afrda_training.networks.afrda import Afrda
 from afrda_training.networks.encoders import build_encoder
+from afrda_training.networks.frozen import FeatureCache
 from afrda_training.packed import is_packed
 from afrda_training.recipe import Recipe
 from afrda_training.report.handover import Handover
@@ -62,6 +63,7 @@ class Pipeline:
                 raise InputError(f"{seen[0]} is in the source, so it cannot validate the model")
             self._labelled = CheckedSource.of(frames, 1.0).frames
         self._teacher = given.folder if given else None
+        self._seen = FeatureCache()  # the track, the labels and the report use the same frames
         if not recipe.has_pupil_frames:
             self._accelerator.print("There is no target, so the network learns the source alone.")
         elif recipe.teacher and not given:
@@ -96,6 +98,7 @@ class Pipeline:
                     large=self._teacher if teacher != self._teacher else None,
                     labelled=self._labelled,
                     device=self._accelerator.device,
+                    seen=self._seen,
                 ).complete()
         return None
 
@@ -177,7 +180,7 @@ class Pipeline:
         own = self._run / run_folder.TEACHER
         if self._leads and (drive.tracked or is_packed(given)) and not own.exists():
             large = checkpoint_of(given, self._recipe.encoder_weights)
-            shown = large and with_driven_ground(large, drive, self._accelerator.device)
+            shown = large and with_driven_ground(large, drive, self._accelerator.device, self._seen)
             if large and (shown or is_packed(given)):
                 with new_folder(own) as folder:
                     (shown or large).save(folder)
@@ -214,7 +217,7 @@ class Pipeline:
     ) -> CheckedSource:
         paths, recipe = [labels for _, labels in pairs], self._recipe
         if self._leads and not paths[0].parent.exists():
-            predictor = open_teacher(teacher, self._accelerator.device)
+            predictor = open_teacher(teacher, self._accelerator.device, self._seen)
             labels = (
                 distillation.completed(predictor, one, self._taxonomy, recipe) for one in frames
             )

@@ -14,19 +14,29 @@ from afrda_training.checkpoint import Checkpoint
 from afrda_training.export import Deployed, manifest_of
 from afrda_training.hardware import has_bf16
 from afrda_training.networks.afrda import Logits
+from afrda_training.networks.encoders import Dinov2Tokens
 from afrda_training.networks.frozen import FeatureCache
 
 
 class Predictor:
     def __init__(
-        self, checkpoint: Checkpoint, device: torch.device, teaching: bool = False
+        self, checkpoint: Checkpoint, device: torch.device, teaching: FeatureCache | None = None
     ) -> None:
-        """To teach, it runs as it was trained, which is faster."""
-        self.manifest, self._device, self._teaching = manifest_of(checkpoint), device, teaching
-        self._bf16 = teaching and checkpoint.recipe.precision == "bf16" and has_bf16(device)
+        """To teach, it runs as it was trained, which is faster.
+
+        On a CPU, a frozen encoder then sees no frame that is already in that cache.
+        """
+        self.manifest, self._device = manifest_of(checkpoint), device
+        self._teaching = teaching is not None
+        self._bf16 = self._teaching and checkpoint.recipe.precision == "bf16" and has_bf16(device)
         self.recipe = checkpoint.recipe
         self._window = checkpoint.recipe.network.input_size
         self._deployed = Deployed(checkpoint).to(device).eval()
+        network = self._deployed.network
+        if device.type == "cpu" and self.recipe.network.frozen:
+            network.cache = teaching
+        if device.type == "cpu" and self._bf16 and isinstance(network.encoder, Dinov2Tokens):
+            network.encoder.vit.set_attn_implementation("eager")  # the fused kernel takes double
 
     @torch.no_grad()
     def probabilities(self, rgb: np.ndarray) -> np.ndarray:
@@ -35,12 +45,6 @@ class Predictor:
             size = view  # enlarging it further would cost time and show nothing more
         with torch.autocast(self._device.type, torch.bfloat16, self._bf16):
             return self._deployed(self._input(rgb, size))[0].float().cpu().numpy()
-
-    def remembering(self) -> Self:
-        """On a CPU, its frozen encoder then sees each frame only once."""
-        if self._device.type == "cpu" and self.recipe.network.frozen:
-            self._deployed.network.cache = FeatureCache()
-        return self
 
     def without_driven_ground(self) -> Self:
         """As it was before any drive. The two share their weights and what they remember."""

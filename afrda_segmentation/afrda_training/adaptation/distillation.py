@@ -11,6 +11,7 @@ import numpy as np
 from afrda_segmentation.console import progress
 from afrda_segmentation.files import new_folder
 from afrda_segmentation.images import write_image
+from afrda_segmentation.segmentation import likeliest
 from afrda_training.datasets.labelled import IGNORED, ClassSet, LabelledFrames, read_mask
 from afrda_training.drive.driven_ground import without_hazards
 from afrda_training.predictor import ExportedPredictor, Predictor
@@ -36,7 +37,7 @@ def taught_labels(
     is_navigable = np.isin(np.arange(len(probabilities)), navigable_ids)
     navigable = probabilities[is_navigable].sum(axis=0) >= threshold * probabilities.sum(axis=0)
     agreeing = is_navigable[:, None, None] == navigable
-    return np.where(agreeing, probabilities, -1).argmax(axis=0).astype(np.uint8)
+    return likeliest(np.where(agreeing, probabilities, -1))
 
 
 def _full_size(plane: np.ndarray, size: Sequence[int]) -> np.ndarray:
@@ -58,7 +59,7 @@ def completed(
     if track is not None:
         known[without_hazards(track, planes, taxonomy.classes.names)] = taxonomy.label([GROUND])
     full = np.stack([_full_size(plane, rgb.shape[1::-1]) for plane in planes])
-    allowed = (full + FLOOR) * taxonomy.members.T[:, known]
+    allowed = (full + FLOOR) * taxonomy.members.T.take(known, axis=1)
     labels = taught_labels(allowed, teacher.manifest.navigable_ids, recipe.teacher_threshold)
     if is_driven:
         labels[near_specks(~taxonomy.is_ground[labels])] = IGNORED

@@ -11,6 +11,7 @@ from afrda_segmentation.console import progress
 from afrda_training.checkpoint import Checkpoint
 from afrda_training.drive.stored import StoredDrive, spread
 from afrda_training.networks.familiarity import directions
+from afrda_training.networks.frozen import FeatureCache
 from afrda_training.networks.layers import SUSPICION
 from afrda_training.predictor import Predictor
 from afrda_training.scoring.mistakes import SMALLEST_HAZARD
@@ -34,7 +35,7 @@ def without_hazards(track: np.ndarray, probabilities: np.ndarray, names: list[st
 
 
 def with_driven_ground(
-    large: Checkpoint, drive: StoredDrive, device: torch.device
+    large: Checkpoint, drive: StoredDrive, device: torch.device, seen: FeatureCache
 ) -> Checkpoint | None:
     """The same network, with patches that lie wholly on the track in its bank of driven ground.
 
@@ -43,7 +44,7 @@ def with_driven_ground(
     settings, rng = large.recipe.network, np.random.default_rng(0)
     if not settings.familiarity:
         return None
-    predictor = Predictor(large, device, teaching=True)
+    predictor = Predictor(large, device, teaching=seen)
     frames, found = spread(drive.tracked, FRAMES), list[torch.Tensor]()
     for rgb, track in map(drive.read, progress(frames, "Learning the track")):
         assert track is not None

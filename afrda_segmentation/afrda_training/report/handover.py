@@ -20,6 +20,7 @@ from afrda_training.checkpoint import CHECKPOINT_FILE, UNADAPTED_FILE, Checkpoin
 from afrda_training.datasets.labelled import LabelledFrames
 from afrda_training.drive.stored import StoredDrive, spread
 from afrda_training.export import export_run
+from afrda_training.networks.frozen import FeatureCache
 from afrda_training.packed import is_packed
 from afrda_training.packed.complete import complete
 from afrda_training.predictor import Predictor
@@ -68,6 +69,7 @@ class Handover:
     large: Path | None  # the model that the run's teacher is an adapted copy of
     labelled: LabelledFrames | None
     device: torch.device
+    seen: FeatureCache  # by the teacher
 
     def complete(self) -> Verdict:
         run = self.run
@@ -119,7 +121,7 @@ class Handover:
         return self._running(Checkpoint.load(teacher)) if teacher else None
 
     def _running(self, checkpoint: Checkpoint) -> Predictor:
-        return Predictor(checkpoint, self.device, teaching=True).remembering()
+        return Predictor(checkpoint, self.device, teaching=self.seen)
 
     def _shifts(self, before: Model) -> list[ClassShift]:
         shift = Shift(self._after.manifest)
