@@ -39,7 +39,7 @@ def test_an_exponent_without_a_point_is_a_number(tmp_path):
 
 @pytest.mark.parametrize(
     ("model", "name"),
-    [("forest-large", "forest-large"), ("forest-small", "forest-small-rare")],
+    [("forest-large", "forest-large"), ("forest-small", "forest-small-settled")],
 )
 def test_a_shipped_model_records_its_shipped_recipe(model, name):
     recipe = read_recipe(Path(name))
