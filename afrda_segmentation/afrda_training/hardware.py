@@ -1,5 +1,6 @@
 """The devices and processes that training runs on."""
 
+import ctypes
 import sys
 from datetime import timedelta
 from pathlib import Path
@@ -11,6 +12,14 @@ from afrda_training.recipe import Recipe
 
 NVIDIA_CARDS = Path("/proc/driver/nvidia/gpus")
 LONGEST_WAIT = timedelta(days=1)  # the others wait while the first process reads a recording
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # glibc's
+
+
+def _keep_freed_memory() -> None:
+    """Each tensor would otherwise be paged in anew, which is a third of the teacher's time."""
+    libc = ctypes.CDLL(None)
+    libc.mallopt(M_TRIM_THRESHOLD, 2**30)
+    libc.mallopt(M_MMAP_THRESHOLD, 2**25)  # the most that it accepts
 
 
 def unused_gpu_warning(cards: Path = NVIDIA_CARDS) -> str:
@@ -33,6 +42,7 @@ def has_bf16(device: torch.device) -> bool:
 def start_accelerator(recipe: Recipe) -> Accelerator:
     if warning := unused_gpu_warning():
         print(warning, file=sys.stderr)
+    _keep_freed_memory()
     cuda = torch.cuda.is_available()
     precision = "bf16" if recipe.precision == "bf16" else "no"
     if cuda and recipe.precision == "auto":

@@ -15,7 +15,7 @@ CERTAINTY = 0.999  # so that log-odds stay finite in float16
 FARTHEST = 2.5  # mean square of the whitened features, which is 1 on the new ground itself
 USUAL = 0.99  # a quantile
 RIDGE = 1e-3  # of the mean variance
-SURROUNDINGS, SURROUNDED = 9, (0.6, 0.7)  # cells across; the share of them that is new ground
+SURROUNDINGS, SURROUNDED = 17, (0.4, 0.5)  # cells across; the share of them that is new ground
 WET = ("water", "puddle")  # which look like any smooth ground
 
 

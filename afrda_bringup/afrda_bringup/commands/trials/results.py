@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from afrda_segmentation import InputError
 from afrda_segmentation.files import replacing
+from afrda_simulation.children import die_with_parent
 
 FORMAT_VERSION = 1
 Row = dict[str, Any]
@@ -51,8 +52,9 @@ def load(trial: Trial) -> Row:
     return json.loads(trial.file.read_text())
 
 
-def _one_thread() -> None:
-    """The arrays are small, and idle workers would spin against the other missions."""
+def _start_worker() -> None:
+    die_with_parent()
+    # The arrays are small, and idle threads would spin against the other missions.
     cv2.setNumThreads(1)
     threadpool_limits(1)
 
@@ -63,7 +65,7 @@ def run_trials(trials: Sequence[Trial], jobs: int, fresh_processes: bool) -> Ite
     yield from [None] * (len(trials) - len(waiting))
     each = 1 if fresh_processes else None
     with multiprocessing.get_context("spawn").Pool(
-        jobs, _one_thread, maxtasksperchild=each
+        jobs, _start_worker, maxtasksperchild=each
     ) as pool:
         yield from pool.imap_unordered(methodcaller("run"), waiting)
 
