@@ -59,11 +59,11 @@ def test_new_ground_may_look_as_wet_as_the_drive_did_and_no_wetter(wet, opens):
 
 
 def test_a_speck_amid_new_ground_resembles_it_and_a_larger_thing_does_not():
-    new_ground, features = NewGround(4, 1), torch.zeros(1, 4, 30, 30)
+    new_ground, features = NewGround(4, 1), torch.zeros(1, 4, 32, 48)
     new_ground.fit(torch.randn(500, 4, generator=torch.manual_seed(0)), torch.zeros(500, 1))
-    features[..., 4:8, 4:8] = features[..., 16:23, 12:28] = 9
+    features[..., 4:10, 4:10] = features[..., 12:28, 24:44] = 9
     resemblance = new_ground(features)[0, 0]
-    assert resemblance[4:8, 4:8].min() == 1 and not resemblance[16:23, 16:24].any()
+    assert resemblance[4:10, 4:10].min() == 1 and not resemblance[17:23, 29:39].any()
 
 
 @pytest.mark.parametrize(
