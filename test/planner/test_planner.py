@@ -72,7 +72,8 @@ def test_a_blocked_image_or_an_obstacle_at_the_bumper_never_gives_forward_speed(
         (470, 14, 10, False),
         (400, 60, 14, False),
         (400, 6, 60, True),
-        (400, 110, 14, True),
+        (400, 110, 14, False),
+        (400, 220, 14, True),
     ],
 )
 def test_a_pebble_or_a_leaf_is_driven_over_but_a_stake_or_a_stick_is_not(row, width, height, stops):
@@ -80,6 +81,39 @@ def test_a_pebble_or_a_leaf_is_driven_over_but_a_stake_or_a_stick_is_not(row, wi
     mask[row : row + height, 310 : 310 + width] = 0
     speeds = [planner.step(mask, pose, 5 + frame / 10).linear for frame in range(5)]
     assert (speeds[-1] < ROBOT.max_speed) == stops
+
+
+@pytest.mark.parametrize(
+    ("seen_before", "rows", "stops"), [(True, 30, False), (True, 200, True), (False, 30, True)]
+)
+def test_a_sliver_at_the_images_foot_stops_the_robot_unless_that_ground_was_seen(
+    seen_before, rows, stops
+):
+    (planner, pose), mask = at_full_speed() if seen_before else (planner_to(9, 0), ORIGIN), view()
+    mask[-rows:, 200:440] = 0
+    assert (planner.step(mask, pose, 5.0).linear == 0) == stops
+
+
+def test_a_leaf_in_front_of_someone_far_off_is_not_their_foot():
+    (planner, pose), leaf = at_full_speed(), np.s_[410:450, 310:330]
+    mask = view((pose.x + 5, 0, 0.3), pose=pose)
+    people = ~mask & view()
+    mask[leaf] = 0
+    assert planner.step(mask, pose, 5.0, people=people).linear > 0.8
+    people[leaf] = 255
+    assert planner.step(mask, pose, 5.1, people=people).linear == 0
+
+
+@pytest.mark.parametrize("known", [True, False])
+def test_a_mask_that_spills_from_a_known_trunk_to_the_images_foot_is_no_newcomer(known):
+    planner, pose = at_full_speed()
+    trunk = (pose.x + 1.5, 0, 0.2)
+    for frame in range(10):
+        planner.step(view(*[trunk] * known, pose=pose), pose, 5 + frame / 10)
+    mask = view(trunk, pose=pose)
+    mask[300:, 300:340] = 0
+    planner.step(mask, pose, 6.0)
+    assert (len(planner.memory.newcomers_within(pose, 2)) == 0) == known
 
 
 @pytest.mark.parametrize(

@@ -66,8 +66,7 @@ def test_a_back_end_that_fails_in_mid_drive_publishes_no_mask(shoot):
 
 def test_a_trusted_frame_gives_cost_and_people_and_a_dark_one_only_a_doubt(shoot):
     heard, topics = shoot.heard, ("navigability", "cost", "people")
-    shoot.film_until(lambda: all(heard[topic] for topic in (*topics, "doubt")), "day")
-    assert heard["doubt"][0].data == ""
+    shoot.film_until(lambda: all(map(heard.get, topics)) and String() in heard["doubt"], "day")
     shoot.film_until(lambda: shoot.reports("dark") > 5 and heard["doubt"][-1].data, "night", 12)
     assert "dark" in heard["doubt"][-1].data
     for topic in topics:

@@ -21,7 +21,7 @@ def picture(seed=0, size=(160, 120)):
     return cv2.addWeighted(cv2.resize(coarse, size), 0.8, cv2.resize(fine, size), 0.2, 0)
 
 
-@pytest.mark.xfail(strict=True, reason="at the threshold that hazards need, it scores 86.5")
+@pytest.mark.xfail(strict=True, reason="at the threshold that hazards need, it falls short")
 def test_the_shipped_model_meets_its_target_of_navigable_iou(segmenter):
     assert segmenter.manifest.scores["ycor/val"]["navigable_iou"] >= 87
 

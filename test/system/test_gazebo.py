@@ -116,8 +116,8 @@ def test_a_failed_server_is_replaced_and_shows_a_thin_trunk_a_ditch_and_a_walker
     assert beyond((2.8, -1.3, 0)) > 0.4
     assert (with_walker < depth - 0.5).sum() > 500
 
-    scan, pebble = scan_of(husky.CAMERA, husky.ROBOT), husky.ROBOT.ground_clearance / 2
-    horizon = find_horizon(scan, segmenter.segment(rgb).navigability, pebble)
+    scan, clearance = scan_of(husky.CAMERA, husky.ROBOT), husky.ROBOT.ground_clearance
+    horizon = find_horizon(scan, segmenter.segment(rgb).navigability, clearance)
     seen = horizon.ends[horizon.blocked & ~horizon.speck]
     in_the_lane = seen[np.abs(seen[:, 1]) < husky.ROBOT.width / 2]
     assert in_the_lane[:, 0].min() == pytest.approx(x, abs=0.6)

@@ -67,7 +67,7 @@ def test_a_pip_install_replays_and_drives_without_torch(ycor, make_husky, tmp_pa
     interfaces = stand_in_robot.WHEELS.glob(stand_in_robot.INTERFACES)
     run(*pip, "install", f"afrda[ros] @ {source}", *interfaces, cwd=tmp_path)
     assert not list(programs.parent.glob("lib/*/site-packages/torch*"))
-    for name in ("0181", "0182"):
+    for name in ("0182", "0183"):
         shutil.copytree(ycor / "frames" / name, tmp_path / "frames" / name)
     run(programs / "afrda", "replay", "frames", "--out", "replay", cwd=tmp_path)
     with (tmp_path / "replay/commands.csv").open() as stream:

@@ -7,10 +7,12 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from afrda_simulation.obstacles import Obstacles
 from povnav_planner import Pose
 from povnav_planner.geometry import Velocity
 
 LONGEST_MISS = 2.0  # seconds
+LITTER_SIGHT, LITTER_SHARE = 1.7, 0.6  # metres from the robot; of the frames
 
 
 def blemish(mask: np.ndarray, rng: Generator) -> None:
@@ -27,6 +29,12 @@ def speckle(mask: np.ndarray, rng: Generator) -> None:
     height, width = mask.shape
     for column, row, radius in rng.integers(0, (width, height, width // 40), (5, 3)).tolist():
         cv2.circle(mask, (column, row), radius + 1, 0, -1)
+
+
+def mistaken(litter: Obstacles, pose: Pose, rng: Generator) -> np.ndarray:
+    """The prisms that this frame blocks. A leaf is taken for a thing only where it looks large."""
+    near = np.hypot(*(litter.prisms[:, 0, :2] - pose[:2]).T) < LITTER_SIGHT
+    return litter.prisms[near & (rng.random(len(litter)) < LITTER_SHARE)]
 
 
 class Lapses:

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from afrda_simulation.depth_flaws import spoil
-from afrda_simulation.flat.flaws import Drivetrain, Lapses
+from afrda_simulation.flat.flaws import Drivetrain, Lapses, mistaken
 from afrda_simulation.flat.renderer import Renderer
 from afrda_simulation.flat.terrain import Terrain
 from afrda_simulation.flat.trail import WindingTrail
@@ -42,6 +42,7 @@ class Mission:
     latency_frames: int = 1
     mask_flaw: Callable[[np.ndarray, np.random.Generator], None] | None = None
     lapses: bool = False
+    litter: Obstacles = field(default_factory=Obstacles)  # harmless, but blocked at times
     unmasked: tuple[Kind, ...] = ()  # what the mask takes for ground
     depth: bool = False
     nod: float = 0.0  # amplitude of pitch and roll that nothing reports, radians
@@ -150,11 +151,13 @@ class Simulation:
         if mission.unmasked:
             shown &= ~_are(groups, mission.unmasked)
         prisms = prisms[shown]
+        if mission.litter:
+            prisms = np.vstack([prisms, mistaken(mission.litter, self.pose, self._rng)])
         cost = people = None
         if mission.trail or mission.marks_people:
             shades = np.zeros(len(prisms), int)
             if mission.marks_people:
-                shades[:] = PERSON * _are(groups, FIGURES)[shown]
+                shades[: shown.sum()] = PERSON * _are(groups, FIGURES)[shown]
             patches = mission.trail.prisms if mission.trail else prisms[:0]
             prisms, shades = np.vstack([prisms, patches]), np.append(shades, [TRAIL] * len(patches))
             picture = self._renderer.paint(prisms, shades, mission.terrain, self.pose, tilt, GRASS)

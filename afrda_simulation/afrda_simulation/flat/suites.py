@@ -155,6 +155,13 @@ def _skid(rng: Generator) -> Mission:
     return replace(_forest(rng, 8), drivetrain=drivetrain)
 
 
+def _litter(rng: Generator) -> Mission:
+    """Flat patches, up to 12 by 30 cm."""
+    low, high = (-1, -4, 0.02, 0, 0), (DISTANCE + 1, 4, 0.06, 0.18, math.pi)
+    patches = Obstacles(Obstacle(Kind.PUDDLE, *one) for one in rng.uniform(low, high, (60, 5)))
+    return replace(_forest(rng, 8), litter=patches, marks_people=True)
+
+
 def _deep_dead_end(rng: Generator) -> Mission:
     mouth, end, side = 3.0, 3.0 + rng.uniform(15, 20), rng.uniform(1.3, 2.5)
     walls, goal = fence([(mouth, side), (end, side), (end, -side), (mouth, -side)]), (end + 4, 0.0)
@@ -254,6 +261,7 @@ SUITES: dict[str, Callable[[Generator], Mission]] = {
     "skid": _skid,
     "lapses": lambda rng: replace(_undergrowth(rng), lapses=True),
     "specks": lambda rng: replace(_forest(rng, 8), mask_flaw=speckle),
+    "litter": _litter,
     "unmarked-walker": lambda rng: replace(_forest(rng), walker=True),
     "deep-dead-ends": _deep_dead_end,
     "waypoints": _waypoints,

@@ -12,7 +12,7 @@ from povnav_planner.mapping.grid import CELL, Cells, Grid
 from povnav_planner.mapping.observation import MAX_RANGE
 from povnav_planner.mapping.sightlines import Profiles
 from povnav_planner.mapping.terrain import PITCH_ERROR
-from povnav_planner.povnav.horizon import Horizon
+from povnav_planner.povnav.horizon import SPECK_HEFT, Horizon
 from povnav_planner.scales import SAME_THING, SIGHT
 
 # Log-odds, in units of one sighting of an obstacle from close by, a tenth of a second long.
@@ -65,9 +65,9 @@ def _bounds(horizon: Horizon) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return free_to, nearest, (far + np.maximum(depth, horizon.hollow)) * horizon.blocked
 
 
-def _blind_stretches(horizon: Horizon, rays: np.ndarray) -> np.ndarray:
-    """Points from below the camera to the edge of its image."""
-    return horizon.scan.points(horizon.near[rays, None] * _ALONG_A_STRETCH, rays)
+def _blind_stretches(horizon: Horizon, rays: np.ndarray, beyond: float = 0.0) -> np.ndarray:
+    """Points from below the camera to the edge of its image, and so many metres on."""
+    return horizon.scan.points((horizon.near[rays, None] + beyond) * _ALONG_A_STRETCH, rays)
 
 
 class EvidenceMap:
@@ -117,7 +117,7 @@ class EvidenceMap:
         before, height = self.odds[feet], horizon.scan.camera_height
         sighting = weight(horizon.far, height)
         in_the_mask = horizon.blocked & np.isnan(horizon.unmasked_height)
-        on_free_ground = in_the_mask & (before < MOST_FREE * sighting / 3)
+        on_free_ground = in_the_mask & ~horizon.speck & (before < MOST_FREE * sighting / 3)
         self.intruders = newcomer | (horizon.widths(on_free_ground) > SAME_THING / 2)
         free_to, nearest, farthest = _bounds(horizon)
         fan = Fan(self.grid, horizon.scan, pose, np.maximum(farthest, free_to))
@@ -138,7 +138,7 @@ class EvidenceMap:
         before += (before == 0) * horizon.speck * sighting * MOST_FREE
         ceiling = np.maximum(MOST_BLOCKED * weight(horizon.far, height, horizon.fall), 1.0)
         ceiling[horizon.upright] = SURE  # no detour for someone who may have walked on
-        after = _raised(before, frames * sighting / (1 + horizon.speck), ceiling)
+        after = _raised(before, frames * sighting * horizon.heft, ceiling)
         marked = feet[0][seen], feet[1][seen]
         self.odds[marked] = after[seen]
         self._upright[marked] = (horizon.upright & (horizon.far < SIGHT))[seen]
@@ -176,7 +176,8 @@ class EvidenceMap:
         x, y = self.grid.origin(fan.window) - self._pose[:2]
         share *= np.hypot(x + CELL * cells[1], y + CELL * cells[0]) > self._room_to_turn_back
         known += (known == 0) * fan.spread(horizon.speck, cells) * share * MOST_FREE
-        odds[cells] = _raised(known, -FREE_SIGHTING * frames * share, SURE * share)
+        step = -FREE_SIGHTING * frames * fan.spread(np.minimum(horizon.heft / SPECK_HEFT, 1), cells)
+        odds[cells] = _raised(known, step * share, SURE * share)
 
     def _sink(self, fan: Fan, hollows: np.ndarray, frames: float) -> None:
         """From afar a ditch looks like ground, so its inside was freed before its brink showed."""
@@ -189,9 +190,10 @@ class EvidenceMap:
         close = horizon.too_close & np.isnan(horizon.unmasked_height)
         rays = close.copy()
         if rays.any():
-            stretches = pose.to_world(_blind_stretches(horizon, rays))
+            # What is known just inside the image explains it too: masks spill over a foot.
+            stretches = pose.to_world(_blind_stretches(horizon, rays, SAME_THING))
             known = self.odds[self.grid.cells(stretches[:, :, None] + _NUDGES)].max(axis=(1, 2))
-            was_free = self._free_until[self.grid.cells(stretches[:, -1])] > 0
+            was_free = self._free_until[self.grid.cells(pose.to_world(horizon.ends[rays]))] > 0
             rays[close] = was_free & (known <= SURE)
         return rays
 

@@ -188,7 +188,7 @@ def with_depth(
         far=far,
         blocked=masked | sooner,
         person=horizon.person & masked & ~only_shape,
-        speck=horizon.speck & masked & (shape > far + SAME_THING),
+        heft=np.where(masked & (shape > far + SAME_THING), horizon.heft, 1.0),
         clear=np.minimum(clear, far),
         rise=np.where(measured, PITCH_ERROR, horizon.rise),
         fall=np.where(measured | sooner, PITCH_ERROR, horizon.fall),

@@ -13,7 +13,7 @@ from povnav_planner.mapping.people import People
 from povnav_planner.mapping.shape import find_hazards, with_depth
 from povnav_planner.mapping.sightlines import Profiles, sightlines_of
 from povnav_planner.mapping.terrain import Terrain
-from povnav_planner.povnav.horizon import Horizon, find_horizon
+from povnav_planner.povnav.horizon import SPECK, Horizon, find_horizon
 from povnav_planner.scales import NEARBY
 
 USUAL_PERIOD = 0.1
@@ -81,7 +81,9 @@ class Surroundings:
         camera = camera if nod == LEVEL or frame.depth is not None else replace(camera, tilt=nod)
         if (scan := scan_of(camera, self._robot)) is None:
             raise UnusableView("the camera sees no ground")
-        horizon = find_horizon(scan, mask, self._robot.ground_clearance / 2, frame.people)
+        below = frame.pose.to_world(scan.points(scan.near - SPECK))
+        free_below = self.map.is_free(below) if self.map else False
+        horizon = find_horizon(scan, mask, self._robot.ground_clearance, frame.people, free_below)
         self.terrain.observe(*scan.ground_elevation(mask))
         view = View(frame, camera, self.terrain.with_doubts(horizon, frame.pose))
         return view if frame.depth is None else self._measured(view, frame.depth)
