@@ -17,6 +17,7 @@ from afrda_segmentation.segmentation import Segmentation
 from afrda_segmentation.unfamiliarity import unfamiliar_view
 
 SLOWEST_FRAME = 0.25  # seconds
+START_UP_RUSH = 3.0  # seconds for which other nodes that are starting may slow a model down
 
 
 class Segmenter:
@@ -92,9 +93,11 @@ class Segmenter:
 
     def _slowness(self) -> str:
         sample, _ = self._self_check
-        seconds = min(timeit.repeat(lambda: self.backend.segment(sample), repeat=3, number=1))
-        if seconds <= SLOWEST_FRAME:
-            return ""
+        timings: list[float] = []
+        while len(timings) < 2 or sum(timings) < START_UP_RUSH:
+            timings.append(timeit.timeit(lambda: self.backend.segment(sample), number=1))
+            if (seconds := min(timings)) <= SLOWEST_FRAME:
+                return ""
         return (
             f"{self.folder} takes {seconds:.2f} s a frame on {self.backend.name}, and driving "
             f"needs {SLOWEST_FRAME} s or less"

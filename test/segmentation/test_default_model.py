@@ -24,6 +24,7 @@ def large(tmp_path, monkeypatch):
     monkeypatch.setattr(model_folder, "LARGE_MODEL", tmp_path / "forest-large")
     monkeypatch.setattr(backends, "_open_tensorrt", StandIn)
     monkeypatch.setattr(segmenter_module, "SLOWEST_FRAME", float("inf"))
+    monkeypatch.setattr(segmenter_module, "START_UP_RUSH", 0)
     return shutil.copytree(SHIPPED_MODEL, model_folder.LARGE_MODEL)
 
 

@@ -115,3 +115,10 @@ def test_a_scene_is_still_through_noise_but_not_through_motion():
     assert check.still_for(picture(), 10.0) == 0
     assert check.still_for(cv2.add(picture(), noise), 12.0) == 2
     assert check.still_for(np.roll(picture(), 8, axis=0), 13.0) == 0
+
+
+def test_a_busy_moment_at_start_up_does_not_refuse_a_fast_model(segmenter, monkeypatch):
+    timings = iter([0.4, 0.5, 0.3, 0.4, 0.02])
+    monkeypatch.setattr("timeit.timeit", lambda *_, **__: next(timings))
+    segmenter.require_real_time()
+    assert not list(timings)

@@ -95,6 +95,7 @@ def test_its_export_matches_too_and_is_refused_if_too_slow(parity, tmp_path, mon
     card = (tmp_path / "model/README.md").read_text()
     assert "103,0,0" in card and "non-commercial" in card
     monkeypatch.setattr(segmenter, "SLOWEST_FRAME", 0)
+    monkeypatch.setattr(segmenter, "START_UP_RUSH", 0)
     with pytest.raises(InputError, match=f"afrda train --teacher {tmp_path}/model --source"):
         model.require_real_time()
 

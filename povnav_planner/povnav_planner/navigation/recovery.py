@@ -25,6 +25,7 @@ class Recovery:
         self._track: deque[Pose] = deque(maxlen=100)
         self._way: deque[Pose] = deque()
         self._stalls: deque[Pose] = deque(maxlen=2)
+        self._culprit = np.zeros(2)  # what the way makes room from, in the odometry frame
         self._backed = 0.0  # net of driving on, so that stall after stall gets no farther
 
     def is_cramped(self, pose: Pose) -> bool:
@@ -51,12 +52,13 @@ class Recovery:
         self, around: Surroundings, view: View, pose: Pose, obstacles: np.ndarray, proximity: float
     ) -> None:
         """Make for a place with room to turn. If what is in the way is in doubt, look again."""
+        is_wedged = self.is_cramped(pose)
         self._stalls.append(pose)
         if self._way or not (around.map and len(obstacles)):
             self._way.clear()  # it may be the last recovery that has stalled
             return
         culprit = int(self._robot.distance(*obstacles.T).argmin())
-        place = pose.to_world(obstacles[culprit])
+        place = self._culprit = pose.to_world(obstacles[culprit])
         in_doubt = around.map.is_doubtful(place) and not view.horizon.too_close.any()
         sight = view.camera.x + float(np.median(view.horizon.near)) + self._stand_off
         around.people.forget()  # or it might never turn their way, to look
@@ -75,13 +77,20 @@ class Recovery:
         cells_lacking = np.ceil(lacking / CELL).clip(0, 2 + (most - least) // CELL)
         sees = in_doubt & (gaps[:, culprit] > sight)
         best = int(np.lexsort((np.hypot(*places.T), ~sees, cells_lacking))[0])
+        if is_wedged and not best:  # staying has been tried, and from farther back it may do better
+            best = len(back) - 1
         way = back[: best + 1] if best < len(back) else on[: best - len(back) + 1]
         self._way, end = deque(way[1:]), way[-1]
         if sees[best]:
             self._way.append(end._replace(yaw=math.atan2(place[1] - end.y, place[0] - end.x)))
 
-    def wish(self, pose: Pose, robot: Robot) -> Velocity | None:
-        """None when no recovery is under way."""
+    def wish(self, pose: Pose, robot: Robot, obstacles: np.ndarray) -> Velocity | None:
+        """None when no recovery is under way. One ends early if what was in the way has gone."""
+        if (
+            self._way
+            and (np.hypot(*(obstacles - pose.to_body(self._culprit)).T) > SAME_THING).all()
+        ):
+            self._way.clear()
         while self._way and self._has_reached(pose, self._way[0]):
             if self._track and self._way[0] is self._track[-1]:
                 self._backed += self._track.pop().distance_to((self._track or [pose])[-1])

@@ -61,7 +61,7 @@ class Steering:
         turn = self._glance.alignment(goal.bearing, pose.yaw, speed, has_company)
         if turn is not None:
             wanted = Velocity(0.0, servo.turn_rate(turn, robot))
-        way_back = self._recovery.wish(pose, robot)
+        way_back = self._recovery.wish(pose, robot, obstacles)
         wanted = way_back or wanted
         if giving_way := around.people.crossing:
             # Not round them, which would turn the camera away from them.
