@@ -185,7 +185,8 @@ class Planner:
         if not (self.settings.search and self.memory):
             navigator.measure(pose)
             return target.point, navigator.metres_left
-        router.update(self.memory, self.robot, pose, frame.stamp, target, self._steering.refused)
+        refused, people = self._steering.refused, self._surroundings.people.points
+        router.update(self.memory, self.robot, pose, frame.stamp, target, refused, people)
         navigator.measure(pose, router.route)
         tolerance = self.settings.waypoint_tolerance if target.is_hint else self.robot.length / 2
         if router.gets_there or math.dist(pose[:2], router.route[-1]) > min(tolerance, 1):

@@ -36,6 +36,9 @@ class People:
         self._now, rays = stamp, self._remember(horizon, horizon.person, pose)
         if rays.any():
             nearest = rays & (horizon.far < horizon.far[rays].min() + SAME_THING)
+            # Two who are equally far are not one who is between them.
+            apart = np.hypot(*(horizon.ends - horizon.ends[rays][horizon.far[rays].argmin()]).T)
+            nearest &= apart < 2 * SAME_THING
             self._follow(horizon.ends[nearest].mean(axis=0), horizon, pose, half_lane)
         else:
             self._place = None

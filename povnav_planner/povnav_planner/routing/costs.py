@@ -16,6 +16,7 @@ NODE = STRIDE * CELL
 # Ordinary ground costs 1.
 TRAIL_COST, UNSEEN_COST = 0.1, 1.3
 CROWDING_COST = 3.0
+PEOPLE_COST = 6.0  # where they stand. They may walk on, so they close no way.
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,15 @@ class CostGrid:
         side = 2 * round(robot.turning_radius / NODE) + 1
         disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
         return np.asarray(cv2.dilate(shadows.view(np.uint8), disc) > 0)
+
+    def near_people(self, people: np.ndarray, robot: Robot, settings: Settings) -> np.ndarray:
+        """What it costs to come within their margin."""
+        nobody, (rows, columns) = np.ones(self.costs.shape, np.uint8), self.nodes(people)
+        inside = np.hypot(*(self.origin + NODE * np.c_[columns, rows] - people).T) < NODE
+        nobody[rows[inside], columns[inside]] = 0
+        distances = NODE * cv2.distanceTransform(nobody, cv2.DIST_L2, 5)
+        room = robot.width / 2 + settings.safety_margin + settings.people_margin
+        return np.asarray(PEOPLE_COST * np.maximum(1 - distances / room, 0) ** 2)
 
     def offsets(self, point: np.ndarray) -> np.ndarray:
         return node_offsets(self.origin - point, self.costs.shape)

@@ -39,6 +39,7 @@ class Router:
         stamp: float,
         target: Target,
         refused: Iterable[np.ndarray],
+        people: np.ndarray,
     ) -> None:
         """The guard judges more finely than this grid, and a place that it `refused` is dear."""
         same = self._target is not None and self._target.serial == target.serial
@@ -61,6 +62,8 @@ class Router:
             ):
                 break
             margin *= 2
+        if len(people):
+            grid.costs[...] += grid.near_people(people, robot, self._settings)
         for place in refused:
             grid.costs[np.abs(grid.offsets(place)) < robot.width / 2] += HINT_WORTH
         if is_hint := target.is_hint and distance <= REACH:
