@@ -324,6 +324,18 @@ def test_a_robot_that_creeps_over_unseen_ground_can_stop_and_turn_on_the_spot():
     assert simulation.pose.x < 0.4
 
 
+def test_the_tail_does_not_swing_over_unseen_ground_while_there_is_room_to_drive_on():
+    assert Simulation(make_mission("dead-ends", 57028)).run().least_clearance > 0.1
+
+
+def test_the_route_keeps_its_distance_from_someone_who_stands():
+    person = Obstacle(Kind.PERSON, 7, 0.0, 0.25)
+    simulation = Simulation(Mission(Obstacles([person]), (13, 0), marks_people=True))
+    while simulation.pose.x < 3:
+        plan = simulation.step()
+    assert person.distance(plan.route).min() > 1
+
+
 def test_someone_who_keeps_beside_a_turning_robot_is_not_driven_into():
     outcome = Simulation(make_mission("unmarked-walker", 50032)).run()
     assert outcome.arrived and outcome.least_clearance > 0.1

@@ -230,6 +230,9 @@ class EvidenceMap:
         cells = self.grid.cells(points)
         return (self._free_until[cells] > self._age) & (self.odds[cells] <= 0)
 
+    def is_unseen(self, points: np.ndarray) -> np.ndarray:
+        return np.asarray(self.odds[self.grid.cells(points)] == 0)
+
     def yaw_when_seen(self, points: np.ndarray) -> np.ndarray:
         """The robot's, when these marks were last in view."""
         return self._yaw_when_seen[self.grid.cells(points)].astype(float)

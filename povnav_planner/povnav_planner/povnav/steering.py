@@ -16,7 +16,7 @@ from povnav_planner.povnav import hog, servo
 from povnav_planner.povnav.path import visual_path
 from povnav_planner.povnav.pog import peripheral_goal
 from povnav_planner.safety.glance import Glance
-from povnav_planner.safety.guard import OBSTACLE, Guard, stopping_reach
+from povnav_planner.safety.guard import OBSTACLE, UNSEEN_BESIDE, Guard, stopping_reach
 from povnav_planner.scales import LOOKAHEAD, NEARBY
 
 STANDING = 0.03  # m/s and rad/s
@@ -73,6 +73,12 @@ class Steering:
         skid = 0 if wanted is way_back else USUAL_SKID if cramped else 1
         guard = Guard(robot, self._settings, ahead, frame.period, obstacles, around.map, skid)
         command, veto = guard.first_allowed(wanted, proximity > 0, wary)
+        turns = command.linear < STANDING < abs(command.angular) and not (way_back or wary)
+        has_room = min(proximity, metres_left) > NEARBY
+        if turns and has_room and guard.swings_blindly(goal.bearing):
+            # The view widens ahead, so a little farther on the tail has seen ground to swing over.
+            onwards = Velocity(min(self._settings.creep_speed, robot.max_speed), 0.0)
+            command, veto = guard.first_allowed(onwards, True, wary)[0], UNSEEN_BESIDE
 
         standing = abs(command.linear) < STANDING and metres_left > 0 and not giving_way
         # A turn that cannot be finished would waste the time for which the way back is trusted.

@@ -19,6 +19,7 @@ OBSTACLE, UNSEEN, UNSEEN_BEHIND = (
     "the ground ahead is unseen",
     "the ground behind is not known to be free",
 )
+UNSEEN_BESIDE = "the ground beside is unseen, so it drives on before turning"
 _ALONG_THE_EDGE = np.linspace(0, 1, 9)
 
 
@@ -108,6 +109,20 @@ class Guard:
     def has_room_to_turn(self, angle: float) -> bool:
         return self._keeps_clear(np.zeros(1), angle * np.linspace(0, 1, 16)[:, None])
 
+    def _swings_blindly(self, centres: np.ndarray, yaws: np.ndarray, margin: float) -> bool:
+        """Whether the tail swings out of the track, over ground that no view has shown."""
+        if self._ground is None:
+            return False
+        back, side = self._robot.length / 2, self._robot.width / 2 - CELL
+        side += np.minimum(back * np.abs(yaws), margin + CELL)
+        tail = centres - np.exp(1j * yaws) * (back - CELL + 1j * np.sign(yaws) * side)
+        return bool(self._ground.is_unseen(self._ahead.pose.to_world(tail.view(float))).any())
+
+    def swings_blindly(self, angle: float) -> bool:
+        """The same for a turn on the spot, of which the first quarter matters most."""
+        yaws = clamp(angle, -math.pi / 2, math.pi / 2) * _ALONG_THE_EDGE[:, None]
+        return self._swings_blindly(np.zeros(1), yaws, 0.0)
+
     def _keeps_clear(self, centres: np.ndarray, yaws: np.ndarray) -> bool:
         """What is already inside the margin forbids only the moves that bring it closer."""
         if not (near := np.abs(self._obstacles) < np.abs(centres).max() + self._room).any():
@@ -126,6 +141,8 @@ class Guard:
             return OBSTACLE
         if self._ground is None or (command.linear >= 0 and self._is_probe(command)):
             return ""
+        if command.linear > 0 and self._swings_blindly(centres, yaws, self._settings.safety_margin):
+            return UNSEEN
         # A cell that the footprint only grazes says nothing about what it drives on.
         corners = robot.corners(CELL) @ (1, 1j)
         leading = corners[[0, 3]] if command.linear >= 0 else corners[[1, 2]]
