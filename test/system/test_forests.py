@@ -16,6 +16,7 @@ from afrda_simulation.gazebo.sightings import Sightings, Stance
 from afrda_simulation.hazards import Hazard
 from afrda_simulation.obstacles import FIGURES, Kind, Obstacle, Obstacles
 from afrda_simulation.ros.frames import FIXED
+from afrda_simulation.scenery.assets import SCENERY, write_assets
 from afrda_simulation.scenery.ditches import opened
 from afrda_simulation.scenery.looks import Look
 from afrda_simulation.scenery.mesh import sheet
@@ -54,6 +55,15 @@ def test_a_long_forest_has_ground_and_a_clear_trail_to_its_end():
     assert seams[-1] > forest.relief.along(forest.corners).max()
     trees = forest.obstacles.of_kind(Kind.TREE)
     assert np.mean([trees.clearance((x, forest.trail.y_at(x))) > 0.55 for x in range(300)]) > 0.95
+
+
+def test_a_long_trails_texture_coordinates_fit_half_precision(tmp_path):
+    assets = write_assets(generate_forest(0, 150), tmp_path)[SCENERY]
+    lines = (
+        line for one in assets if one.name == "trail" for line in one.mesh.read_text().splitlines()
+    )
+    uvs = np.loadtxt([line[3:] for line in lines if line.startswith("vt ")])
+    assert np.abs(uvs - uvs.astype(np.float16)).max() < 1 / 50
 
 
 def test_a_ditch_has_square_ends():

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from pathlib import Path
 
@@ -95,7 +95,9 @@ def _tiles(mesh: Mesh, forest: Forest) -> Iterator[Mesh]:
     west, _, east, _ = forest.bounds
     seams = np.linspace(west, east, round((east - west) / TILE) + 1)[1:-1]
     tiles = seams.searchsorted(mesh.vertices[mesh.triangles[:, 0], 0])
-    return (mesh.only(tiles == tile) for tile in np.unique(tiles))
+    for tile in (mesh.only(tiles == one) for one in np.unique(tiles)):
+        # Ogre keeps texture coordinates in half precision, so large ones smear the texture.
+        yield replace(tile, uvs=tile.uvs - np.floor(tile.uvs.min(axis=0)).clip(0))
 
 
 def write_assets(forest: Forest, folder: Path) -> dict[str, list[Asset]]:
