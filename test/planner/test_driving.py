@@ -238,6 +238,13 @@ def test_people_who_stand_before_a_nodding_camera_are_not_given_way_to():
     assert simulation.pose.x > 8
 
 
+@pytest.mark.parametrize("side", [-1, 1])
+def test_someone_who_lies_still_is_not_given_way_to_as_they_leave_the_image(side):
+    lying = Obstacle(Kind.LYING, 6, 1.9 * side, 0.27, length=1.2, yaw=-0.7 * side)
+    simulation = Simulation(Mission(Obstacles([lying]), (10, 0), marks_people=True))
+    assert not any("giving way" in simulation.step().reason for _ in range(120))
+
+
 def test_the_simulator_notices_a_contact():
     simulation = Simulation(Mission(Obstacles([Obstacle(Kind.PUDDLE, 0.75, 0, 0.1)]), (5, 0)))
     outcome = simulation.run()  # the puddle starts in the camera's blind zone
