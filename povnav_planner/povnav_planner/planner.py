@@ -185,7 +185,7 @@ class Planner:
         if not (self.settings.search and self.memory):
             navigator.measure(pose)
             return target.point, navigator.metres_left
-        refused, people = self._steering.refused, self._surroundings.people.points
+        refused, people = self._steering.refused, self._surroundings.people.standing
         router.update(self.memory, self.robot, pose, frame.stamp, target, refused, people)
         navigator.measure(pose, router.route)
         tolerance = self.settings.waypoint_tolerance if target.is_hint else self.robot.length / 2

@@ -91,7 +91,9 @@ def test_a_dry_run_plans_under_a_driver_and_its_bag_replays(make_husky, afrda, t
     for _ in range(10):
         husky.send("teleop", TwistStamped())
         husky.tick()
-    husky.run_until(lambda: husky.received["dry_run/cmd_vel"][-1].twist.linear.x > 0)
+    husky.run_until(
+        lambda: any(one.twist.linear.x > 0 for one in husky.received["dry_run/cmd_vel"][-1:])
+    )
     assert husky.node.count_publishers(f"{husky.namespace}/cmd_vel") == 0
     husky.processes.running["recorder"].send_signal(signal.SIGINT)
     assert husky.processes.running["recorder"].wait(30) == 0

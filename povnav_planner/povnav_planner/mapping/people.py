@@ -28,6 +28,11 @@ class People:
         return self._now < self._walked_at + COMPANY_TIME
 
     @property
+    def standing(self) -> np.ndarray:
+        """Their points, unless someone has lately walked. A walker is waited for instead."""
+        return self.points[:0] if self.about else self.points
+
+    @property
     def crossing(self) -> bool:
         """Whether someone nearby is walking towards the robot's lane, or has just paused in it."""
         return self._now < min(self._approached_at + self._patience, self._near_at + STRIDE_TIME)

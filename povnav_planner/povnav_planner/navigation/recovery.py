@@ -52,7 +52,6 @@ class Recovery:
         self, around: Surroundings, view: View, pose: Pose, obstacles: np.ndarray, proximity: float
     ) -> None:
         """Make for a place with room to turn. If what is in the way is in doubt, look again."""
-        is_wedged = self.is_cramped(pose)
         self._stalls.append(pose)
         if self._way or not (around.map and len(obstacles)):
             self._way.clear()  # it may be the last recovery that has stalled
@@ -77,8 +76,6 @@ class Recovery:
         cells_lacking = np.ceil(lacking / CELL).clip(0, 2 + (most - least) // CELL)
         sees = in_doubt & (gaps[:, culprit] > sight)
         best = int(np.lexsort((np.hypot(*places.T), ~sees, cells_lacking))[0])
-        if is_wedged and not best:  # staying has been tried, and from farther back it may do better
-            best = len(back) - 1
         way = back[: best + 1] if best < len(back) else on[: best - len(back) + 1]
         self._way, end = deque(way[1:]), way[-1]
         if sees[best]:
