@@ -153,6 +153,14 @@ def test_a_few_frames_that_miss_a_log_do_not_erase_many_that_saw_it(x, y, misses
     assert log[0].distance(planner.memory.obstacles_within(ORIGIN, 5)).min() < 0.06
 
 
+@given(st.floats(2.0, 2.6), st.floats(-0.3, 0.3), st.integers(8, 18))
+def test_a_bush_that_is_missed_for_a_while_is_not_free_inside(x, y, misses):
+    planner = Planner(CAMERA, ROBOT)
+    for frame, mask in enumerate([view((x, y, 0.6))] * 30 + [view()] * misses):
+        planner.step(mask, ORIGIN, frame / 10)
+    assert not planner.memory.is_free(np.array([(x, y), (x + 0.2, y)])).any()
+
+
 def test_a_far_view_does_not_erase_a_near_one():
     planner, far_off = Planner(CAMERA, ROBOT), Pose(-3.5, 0, 0)
     for frame in range(10):

@@ -148,6 +148,9 @@ class EvidenceMap:
 
     def _clear(self, fan: Fan, free: np.ndarray, frames: float, cost: np.ndarray | None) -> None:
         odds = self.odds[fan.window]
+        if (missed := free & (odds > SURE)).any():
+            # Until a sure mark has worn away, a view through it says nothing new of what it hides.
+            free = free & (missed | (odds < 0) | ~fan.behind(missed))
         if cost is not None:
             seen, kept = fan.sample(cost), self.saving[fan.window]
             saving = ORDINARY_COST - seen.astype(np.float32)

@@ -69,6 +69,13 @@ class Fan:
     def between(self, near: np.ndarray, far: np.ndarray) -> np.ndarray:
         return (self.ranges >= self.spread(near)) & (self.ranges < self.spread(far))
 
+    def behind(self, chosen: np.ndarray) -> np.ndarray:
+        """The cells that the chosen ones would hide."""
+        cells = np.nonzero(chosen)
+        ranges, rays = self.ranges[cells][:, None], self.rays(cells)[:, None]
+        aside = np.abs(rays - np.arange(len(self._slots))) * BEARING_STEP * ranges
+        return self.ranges > self.spread(np.where(aside < CELL, ranges, np.inf).min(axis=0))
+
     def sample(self, image: np.ndarray) -> np.ndarray:
         steps, rays = self.ranges / RANGE_STEP - 1, self.rays()
         return cv2.remap(self._scan.sample(image), steps, rays, cv2.INTER_NEAREST)
