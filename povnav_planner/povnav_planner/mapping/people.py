@@ -41,11 +41,12 @@ class People:
         """For a view that has a mask of people."""
         self._now, rays = stamp, self._remember(horizon, horizon.person, pose)
         if rays.any():
-            nearest = rays & (horizon.far < horizon.far[rays].min() + SAME_THING)
+            ends, ranges = horizon.ends[rays], horizon.far[rays]
+            first = ranges.argmin()
             # Two who are equally far are not one who is between them.
-            apart = np.hypot(*(horizon.ends - horizon.ends[rays][horizon.far[rays].argmin()]).T)
-            nearest &= apart < 2 * SAME_THING
-            self._follow(horizon.ends[nearest].mean(axis=0), horizon, pose, half_lane)
+            is_beside = np.hypot(*(ends - ends[first]).T) < 2 * SAME_THING
+            nearest = ends[is_beside & (ranges < ranges[first] + SAME_THING)]
+            self._follow(nearest.mean(axis=0), horizon, pose, half_lane)
         else:
             self._place = None
 

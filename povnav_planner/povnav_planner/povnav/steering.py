@@ -78,7 +78,8 @@ class Steering:
         if turns and has_room and guard.swings_blindly(goal.bearing):
             # The view widens ahead, so a little farther on the tail has seen ground to swing over.
             onwards = Velocity(min(self._settings.creep_speed, robot.max_speed), 0.0)
-            command, veto = guard.first_allowed(onwards, True, wary)[0], UNSEEN_BESIDE
+            command, veto = guard.first_allowed(onwards, True, wary)
+            veto = veto or UNSEEN_BESIDE
 
         standing = abs(command.linear) < STANDING and metres_left > 0 and not giving_way
         # A turn that cannot be finished would waste the time for which the way back is trusted.
