@@ -72,6 +72,13 @@ def test_a_badly_stamped_image_stops_the_robot(driving, lag, reason):
     driving.assert_stops(reason, within=0.1)
 
 
+def test_the_planner_still_reports_while_the_clock_stands(driving):
+    reports = driving.received["diagnostics"]
+    heard = len(reports)
+    driving.wait_until(lambda: len(reports) > heard + 2)
+    assert not driving.is_at_rest()
+
+
 def test_a_rewound_clock_cancels_the_goal(driving):
     driving.time -= 30
     driving.assert_stops("clock went backwards")

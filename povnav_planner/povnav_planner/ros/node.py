@@ -102,6 +102,7 @@ class PovnavNode(Node):
         self._track.keep(self._supervised.track, self._supervisor.has_goal)
         if veto := self._supervised.veto():
             self._publish(veto)
+        self._reporter.keep_alive()
         self._views.show_route()
 
     def _await_layers(self, mask: Image) -> dict[str, Image]:

@@ -13,7 +13,7 @@ from povnav_planner import Plan, State
 from povnav_planner.inputs import Inputs
 from povnav_planner.track_file import TrackFile
 
-PERIOD = 0.2
+PERIOD, LONGEST_SILENCE = 0.2, 1.0
 LEVELS = {
     State.WAITING: DiagnosticStatus.ERROR,
     State.STUCK: DiagnosticStatus.ERROR,
@@ -28,6 +28,12 @@ class Reporter:
         self._node, self._inputs, self._track = node, inputs, track
         self._publisher = node.create_publisher(DiagnosticArray, "diagnostics", 10)
         self._reported, self._reported_at, self._logged = "", -math.inf, ""
+        self._latest, self._sent_at = DiagnosticArray(), math.inf
+
+    def keep_alive(self) -> None:
+        """A simulator that pauses brings neither frames nor faults, and the node is not dead."""
+        if time.monotonic() - self._sent_at > LONGEST_SILENCE:
+            self._send(self._latest)
 
     def report(self, plan: Plan, header: Header, last: bool = False) -> None:
         message, now = f"{plan.state}: {plan.reason}", time.monotonic()
@@ -40,7 +46,7 @@ class Reporter:
                     KeyValue(key=key, value=str(one)) for key, one in self._values(plan).items()
                 ],
             )
-            self._publisher.publish(DiagnosticArray(header=header, status=[status]))
+            self._send(DiagnosticArray(header=header, status=[status]))
             self._reported, self._reported_at = message, now
         summary = "under way" if plan.linear or plan.angular else message
         if summary != self._logged:
@@ -48,6 +54,10 @@ class Reporter:
             self._logged = summary
         if last:
             self._publisher.wait_for_all_acked(Duration(seconds=0.3))
+
+    def _send(self, report: DiagnosticArray) -> None:
+        self._publisher.publish(report)
+        self._latest, self._sent_at = report, time.monotonic()
 
     def _values(self, plan: Plan) -> dict[str, object]:
         supervised = self._inputs.supervised
