@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import signal
 import time
 from dataclasses import asdict
 from pathlib import Path
@@ -40,6 +41,7 @@ def run_demo(
     for name in ("result.json", "demo.mp4", "map.png", "route.gpx", "bag"):
         if (out / name).exists():
             raise InputError(f"{out / name} exists. Choose another --out.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the video is closed
     began, manifest = time.monotonic(), Segmenter(model).manifest
     parameters = scenario.parameters(**{"model": str(model.resolve())} if model else {})
     bag = out / "bag" if record else None
