@@ -27,11 +27,17 @@ TELEOPS = ("teleop", "rc_teleop", "marker_teleop")
 PAD_LINK = "bt_quality_stop"
 STOPS = (*LOCKS, PAD_LINK)  # the multiplexer's locks
 STAMPED = ("odom", "imu", "gps", "depth", "goal_pose", "waypoints", REQUESTS_TOPIC)
+LINK = "tf:"
 
 
 def stamp_of(topic: str, message: Any) -> float:
     """For the topics in STAMPED."""
     return Order.from_json(message.data).now if topic == REQUESTS_TOPIC else seconds(message.header)
+
+
+def link_stamps(message: Any) -> dict[str, float]:
+    """Each link of TF is an input of its own, since their publishers stamp them differently."""
+    return {LINK + link.child_frame_id: seconds(link.header) for link in message.transforms}
 
 
 def attitude_of(orientation: Any) -> tuple[Tilt, float]:
@@ -92,6 +98,8 @@ class Inputs:
         source, handler = self._handlers[topic]
         if topic in STAMPED:
             self.heard[topic] = stamp_of(topic, message)
+        elif topic == "tf":
+            self.heard |= link_stamps(message)
         try:
             handler(message)
         except ValueError as error:

@@ -18,7 +18,8 @@ from afrda_segmentation import InputError, Segmenter
 from afrda_segmentation.images import write_image
 from afrda_segmentation.model_folder import SETTINGS_TOPIC
 from afrda_segmentation.recordings import read_recording
-from support.drives import MOUNT, START, frames, write_bag
+from povnav_planner.steps import Step
+from support.drives import MOUNT, START, frames, link, write_bag
 
 
 def commands(out):
@@ -94,6 +95,23 @@ def test_a_goal_recorded_before_any_odometry_waits_for_it(tmp_path, dry_run):
     # The joystick, which comes after the goal and before odometry, ends all but a dry run.
     assert moved == (list(range(8, 16)) if dry_run else [])
     assert dry_run or "cancelled: a person is driving" in rows[-1]["reason"]
+
+
+@pytest.mark.parametrize(("names_links", "known"), [(True, 1), (False, 2)])
+def test_a_transform_that_came_during_a_step_is_left_for_the_next(tmp_path, names_links, known):
+    def extras(make, index):
+        _, links, _ = link(make, "map", "odom")
+        stamp = links.transforms[0].header.stamp
+        stamp.sec = 5 + index
+        yield "/tf", links, None
+        if index == 1:
+            heard = {"tf:odom": 5.0} if names_links else {}
+            step = Step(START + 0.1, START + 0.15, heard, False, 0.0, 0.0)
+            yield "/povnav/steps", make("std_msgs/msg/String", data=step.to_json()), None
+
+    bag = write_bag(tmp_path / "drive", 2, extras=extras)
+    (cue,) = BagScript([*bag.glob("*.db3")], {"image": None}).cues()
+    assert [name for name, _ in cue.inputs].count("tf") == known
 
 
 def test_drives_with_other_mounts_are_not_replayed_as_one(tmp_path):

@@ -20,7 +20,7 @@ from afrda_segmentation.recordings.bag_transforms import BagTransforms
 from afrda_segmentation.recordings.camera_clock import CameraClock
 from afrda_segmentation.recordings.messages import deserialised
 from povnav_planner.calibration import is_calibrated, is_rectified
-from povnav_planner.inputs import STAMPED, stamp_of
+from povnav_planner.inputs import LINK, STAMPED, link_stamps, stamp_of
 from povnav_planner.message_fields import seconds
 from povnav_planner.node_settings import CHANGEABLE
 from povnav_planner.steps import SETTINGS_TOPIC, STEPS_TOPIC, Step
@@ -183,10 +183,14 @@ class BagScript:
         heard = step.heard if step else {name: stamp + lead for name, lead in FORESIGHT.items()}
         # A step is sent when it is done. What came while it was worked out was not known to it.
         begun = step.now if step and abs(trigger.time - step.now) < SAME_CLOCK else trigger.time
+        names_links = any(name.startswith(LINK) for name in heard)
 
         def was_known(held: _Held) -> bool:
             if held.time < trigger.time - LOOK_AHEAD:
                 return True
+            if held.name == "tf" and names_links:
+                links = link_stamps(held.message).items()
+                return all(stamp <= heard.get(link, -math.inf) for link, stamp in links)
             if held.name in (STAMPED if step else heard) and held.stamp:
                 return held.stamp <= heard.get(held.name, -math.inf)
             unheard = step and held.name in STAMPED and held.name not in heard
