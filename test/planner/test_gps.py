@@ -8,6 +8,7 @@ from povnav_planner import Pose
 from povnav_planner.geometry import Velocity, wrap
 from povnav_planner.navigation.earth import Plane
 from povnav_planner.navigation.gps import Gps
+from povnav_planner.navigation.landmarks import Landmarks, likelihood
 from povnav_planner.navigation.settings import Localisation
 
 HERE = Plane(47.5, -122.25)
@@ -88,3 +89,15 @@ def test_standing_gives_no_heading_and_an_empty_fix_no_position():
     for time in range(100):
         gps.add(time, HERE.to_place(*rng.normal(0, 0.5, 2)), 0.0, Pose(0, 0, 0))
     assert gps.position(Pose(0, 0, 0)).heading is None
+
+
+def test_a_trail_that_goes_on_past_home_does_not_make_home_seem_farther():
+    ground = np.mgrid[0:20:0.4, -4:4:0.2].reshape(2, -1).T
+    trail = ground[np.abs(ground[:, 1]) < 1]
+    known, seen = (
+        Landmarks(trail=trail, in_view=ground),
+        Landmarks(trail=trail[trail[:, 0] < 2] - (1.2, 0)),
+    )
+    shifts = np.array([(0, 0), (1.2, 0), (2.4, 0), (1.2, 1.6)])
+    here, *farther, aside = likelihood(seen, [known], shifts)
+    assert farther == pytest.approx([here] * 2, rel=0.03) and aside < here * 0.7

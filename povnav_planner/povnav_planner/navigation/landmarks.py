@@ -12,6 +12,9 @@ from povnav_planner.mapping.evidence import EvidenceMap
 STRETCH = 2.0  # metres of track for which they are taken at once
 REACH = 4.0  # metres to either side
 BLUR = 0.4  # metres by which a thing moves when it is seen from its other side
+WELL_SEEN = (
+    2.0  # log-odds. Weaker marks trail behind a thing, and so lie elsewhere on the way back.
+)
 CHANCE = 0.1  # how well it fits where there was nothing
 
 _CELL = BLUR / 2
@@ -21,6 +24,7 @@ _ABEAM = np.mgrid[-STRETCH:0:BLUR, -REACH:REACH:_CELL].reshape(2, -1).T
 class Landmarks(NamedTuple):
     obstacles: np.ndarray = np.empty((0, 2))
     trail: np.ndarray = np.empty((0, 2))
+    in_view: np.ndarray = np.empty((0, 2))  # samples of all the ground that has been seen
 
     def placed(self, pose: Pose) -> "Landmarks":
         return Landmarks(*map(pose.to_world, self))
@@ -28,24 +32,42 @@ class Landmarks(NamedTuple):
 
 def just_passed(memory: EvidenceMap, pose: Pose) -> Landmarks:
     """In the robot's axes. Each thing is taken once, after the camera's closest look at it."""
-    obstacles = pose.to_body(memory.obstacles_within(pose, REACH))
+    obstacles, ground = (
+        pose.to_body(memory.obstacles_within(pose, REACH, WELL_SEEN)),
+        pose.to_world(_ABEAM),
+    )
     abeam = (obstacles[:, 0] <= 0) & (obstacles[:, 0] > -STRETCH)
-    return Landmarks(obstacles[abeam], _ABEAM[memory.ground_cost(pose.to_world(_ABEAM)) < 1 / 2])
+    is_trail = memory.ground_cost(ground) < 1 / 2
+    return Landmarks(obstacles[abeam], _ABEAM[is_trail], _ABEAM[~memory.is_unseen(ground)])
 
 
 def likelihood(seen: Landmarks, known: Sequence[Landmarks], shifts: np.ndarray) -> np.ndarray:
     """Of each shift of what is seen. A trail or a hedge tells only sideways shifts apart."""
-    kinds = zip(seen, map(np.vstack, zip(*known, strict=True)), strict=True)
-    return np.prod([CHANCE + _fit(ours, theirs, shifts) for ours, theirs in kinds], axis=0)
+    obstacles, trail, in_view = map(np.vstack, zip(*known, strict=True))
+    kinds = (seen.obstacles, obstacles), (seen.trail, trail)
+    return np.prod([CHANCE + _fit(*kind, in_view, shifts) for kind in kinds], axis=0)
 
 
-def _fit(seen: np.ndarray, known: np.ndarray, shifts: np.ndarray) -> np.ndarray:
-    if not (len(seen) and len(known)):
+def _fit(
+    seen: np.ndarray, known: np.ndarray, in_view: np.ndarray, shifts: np.ndarray
+) -> np.ndarray:
+    """What was never in view tells nothing, or the track's end would always seem farther off."""
+    if not (len(seen) and len(known) and len(in_view)):
         return np.zeros(len(shifts))
-    corner = known.min(axis=0) - 4 * BLUR
-    size = ((known.max(axis=0) + 4 * BLUR - corner) / _CELL).astype(int)
+    places = seen[:, None] + shifts
+    counts = _distances(places, in_view) < BLUR * 3 / 4
+    fits = (counts * np.exp(-((_distances(places, known) / BLUR) ** 2) / 2)).sum(axis=0)
+    usual = fits.sum() / max(counts.sum(), 1)
+    return np.asarray((fits + usual) / (counts.sum(axis=0) + 1))
+
+
+def _distances(places: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """To the nearest of the points, as far as a few times the blur."""
+    corner = points.min(axis=0) - 4 * BLUR
+    size = ((points.max(axis=0) + 4 * BLUR - corner) / _CELL).astype(int)
     empty = np.ones(size + 1, np.uint8)
-    empty[tuple(np.rint((known - corner) / _CELL).astype(int).T)] = 0
-    nearness = np.exp(-((cv2.distanceTransform(empty, cv2.DIST_L2, 3) * _CELL / BLUR) ** 2) / 2)
-    cells = np.clip(np.rint((seen[:, None] + shifts - corner) / _CELL).astype(int), 0, size)
-    return nearness[cells[..., 0], cells[..., 1]].mean(axis=0)
+    empty[tuple(np.rint((points - corner) / _CELL).astype(int).T)] = 0
+    cells = np.clip(np.rint((places - corner) / _CELL).astype(int), 0, size)
+    return np.asarray(
+        _CELL * cv2.distanceTransform(empty, cv2.DIST_L2, 3)[cells[..., 0], cells[..., 1]]
+    )
