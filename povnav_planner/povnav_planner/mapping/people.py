@@ -19,7 +19,6 @@ class People:
         self._now = self._walked_at = self._approached_at = self._near_at = -math.inf
         self._patience = STRIDE_TIME
         self._place: np.ndarray | None = None  # of the nearest, when last seen to move
-        self._outlines = np.empty((0, 2))  # of everyone, at that time
         self._last_seen = np.zeros(2)
         self._intruded: set[int] = set()  # the last view's rays
 
@@ -91,19 +90,18 @@ class People:
         self._patience = PAUSE_TIME if abs(person[1]) < lane else STRIDE_TIME
         last_seen, self._last_seen = self._last_seen, pose.to_world(person)
         someone_else = math.dist(last_seen, self._last_seen) > 2 * SAME_THING
-        outlines = pose.to_world(horizon.ends[horizon.person])
         if self._place is None or someone_else or not is_near:
-            self._place, self._outlines = self._last_seen, outlines
+            self._place = self._last_seen
             return
         before = pose.to_body(self._place)
         leftwards = (before[0] * person[1] - before[1] * person[0]) / distance
-        # Marks flicker over a birch, or over someone who lies still. A walker leaves their place.
+        # Marks flicker over a birch, and slide along a body as the image's edge cuts it off.
+        # Only a walker is seen to have left their place empty.
         (ray,), (was_at,), (shown,) = horizon.locate(before[None])
-        if shown:
-            is_still_there = abs(horizon.far[ray] - was_at) < SAME_THING
-        else:  # as the image's edge cuts off a body, its nearest part slides along it
-            is_still_there = np.hypot(*(self._outlines - self._last_seen).T).min() < SAME_THING / 2
-        if abs(leftwards) > SAME_THING and not is_still_there:
-            self._place, self._outlines, self._walked_at = self._last_seen, outlines, self._now
+        is_empty = horizon.far[ray] > was_at + SAME_THING and not horizon.person[ray]
+        if not shown:
+            self._place = self._last_seen
+        elif is_empty and abs(leftwards) > SAME_THING:
+            self._place, self._walked_at = self._last_seen, self._now
             if leftwards * person[1] < 0 or abs(person[1]) < half_lane:
                 self._approached_at = self._now
