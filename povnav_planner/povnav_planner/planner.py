@@ -185,8 +185,8 @@ class Planner:
         if not (self.settings.search and self.memory):
             navigator.measure(pose)
             return target.point, navigator.metres_left
-        refused, people = self._steering.refused, self._surroundings.people.standing
-        router.update(self.memory, self.robot, pose, frame.stamp, target, refused, people)
+        shunned = self._steering.refused, self._steering.blind, self._surroundings.people.standing
+        router.update(self.memory, self.robot, pose, frame.stamp, target, *shunned)
         navigator.measure(pose, router.route)
         tolerance = self.settings.waypoint_tolerance if target.is_hint else self.robot.length / 2
         if router.gets_there or math.dist(pose[:2], router.route[-1]) > min(tolerance, 1):

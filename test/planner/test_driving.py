@@ -19,7 +19,7 @@ from afrda_simulation.flat.trail import WindingTrail
 from afrda_simulation.gazebo.husky import CAMERA, ROBOT
 from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
 from povnav_planner import Planner, Pose, Settings, State, Tilt
-from povnav_planner.geometry import STOP
+from povnav_planner.geometry import STOP, Velocity
 from povnav_planner.mapping.evidence import EvidenceMap
 from povnav_planner.motion import Forecast
 from povnav_planner.navigation.navigator import Navigator
@@ -69,7 +69,7 @@ def test_flickering_specks_do_not_stop_the_robot_but_a_thin_stake_among_them_doe
     stake = Obstacle(Kind.TREE, 12, 0, 0.015)
     simulation = Simulation(Mission(Obstacles([stake]), (16, 0), mask_flaw=speckle, seed=seed))
     speeds = [(simulation.pose.x, simulation.step().linear) for _ in range(90)]
-    assert min(speed for x, speed in speeds if x > 1) > 0
+    assert min(speed for x, speed in speeds if x > 1.5) > 0
     assert simulation.run().arrived and simulation.least_gap > 0.2
 
 
@@ -341,6 +341,36 @@ def test_the_route_keeps_its_distance_from_someone_who_stands():
     while simulation.pose.x < 3:
         plan = simulation.step()
     assert person.distance(plan.route).min() > 1
+
+
+@pytest.mark.parametrize("walks", [True, False])
+def test_only_a_walker_keeps_the_robot_from_bending_to_their_side(walks):
+    aim, person, nothing = np.array([3.0, 1.5]), np.array([(-0.5, 1.8)]), np.empty((0, 2))
+    goal = hog.horizon_goal(aim, 9, person, nothing, person, walks, None, ROBOT, Settings())
+    assert goal.bearing == pytest.approx(0 if walks else math.atan(1 / 2), abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("command", "point"),
+    [
+        (Velocity(0.2, 0), (0.6, 0.3)),
+        (Velocity(0, 0.4), (0.4, 0.45)),
+        (Velocity(0, 0.4), (-0.4, -0.45)),
+    ],
+)
+@pytest.mark.parametrize("scale", [1, 2])
+def test_no_corner_is_brought_up_to_ground_that_was_never_seen(command, point, scale):
+    ahead, unseen = Forecast(Pose(0, 0, 0), command, command), scale * np.array([point])
+    guard = Guard(ROBOT, Settings(), ahead, 0.1, unseen[:0], None, 1, unseen)
+    assert (guard.first_allowed(command, True, False)[0] == command) == (scale == 2)
+
+
+def test_a_goal_beside_a_trail_is_not_driven_past():
+    trail = WindingTrail(40, 2.0, 0.7, 50)
+    x, y = trail.point_at(22)
+    simulation = Simulation(Mission(Obstacles(), (x - 3, y - 2), trail=trail))
+    outcome = simulation.run()
+    assert outcome.arrived and outcome.seconds < 30
 
 
 def test_someone_who_keeps_beside_a_turning_robot_is_not_driven_into():

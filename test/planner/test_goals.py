@@ -210,7 +210,7 @@ def test_the_fence_holds_by_the_fixes_when_odometry_misses_a_turn():
     field.pose = field.pose._replace(yaw=NORTH)
     field.odom = compose(field.pose, inverse(odometry))
     field.run(1)
-    assert "disagree with odometry" in field.drive(Route([(60, 0)], "odom"), 15).reason
+    assert "disagree with odometry" in field.drive(Route([(60, 0)], "odom"), 25).reason
     assert field.progress.code is Code.FENCE and field.pose.y < 9
 
 

@@ -161,6 +161,16 @@ def test_a_bush_that_is_missed_for_a_while_is_not_free_inside(x, y, misses):
     assert not planner.memory.is_free(np.array([(x, y), (x + 0.2, y)])).any()
 
 
+def test_a_trunk_that_seemed_farther_from_afar_leaves_no_mark_in_its_own_shadow():
+    planner, far_off, ghost = Planner(CAMERA, ROBOT), Pose(-1.5, 0, 0), np.array([(3.7, 0.0)])
+    for frame in range(5):
+        planner.step(view((3.7, 0, 0.15), pose=far_off), far_off, frame / 10)
+    assert planner.memory.is_guess(ghost).all()
+    for frame in range(5, 15):
+        planner.step(view((2.2, 0, 0.15)), ORIGIN, frame / 10)
+    assert planner.memory.is_unseen(ghost).all() and not planner.memory.is_free(ghost).any()
+
+
 def test_a_far_view_does_not_erase_a_near_one():
     planner, far_off = Planner(CAMERA, ROBOT), Pose(-3.5, 0, 0)
     for frame in range(10):
@@ -329,9 +339,9 @@ def test_mirroring_an_off_centre_scene_mirrors_the_turn(x, y, radius, memory):
 
 
 @pytest.mark.parametrize("aside", [-6, -1.5, 1, 3])
-def test_unseen_ground_is_faced_before_it_is_entered_nearly_straight(aside):
+def test_the_ground_below_the_first_view_is_crossed_at_a_creep_and_nearly_straight(aside):
     planner = planner_to(9, aside)
     planner.step(view(), Pose(-0.3, 0, 0), -1.0)
     plan = [planner.step(view(), Pose(0.12, 0, 0), frame / 10) for frame in range(15)][-1]
     assert plan.angular * aside > 0
-    assert plan.linear == 0 if abs(aside) > 2 else abs(plan.angular) < 0.31 * plan.linear
+    assert abs(plan.angular) < 0.31 * plan.linear and plan.linear <= Settings().creep_speed

@@ -13,7 +13,7 @@ from afrda_simulation.flat.flaws import Drivetrain, blemish, speckle
 from afrda_simulation.flat.mission import Mission
 from afrda_simulation.flat.terrain import Terrain
 from afrda_simulation.flat.trail import WindingTrail
-from afrda_simulation.forest import RADII
+from afrda_simulation.forest import RADII, generate_forest
 from afrda_simulation.gazebo.husky import CAMERA, HEIGHT, ROBOT
 from afrda_simulation.obstacles import Kind, Obstacle, Obstacles
 from povnav_planner import Camera, Robot
@@ -162,6 +162,15 @@ def _litter(rng: Generator) -> Mission:
     return replace(_forest(rng, 8), litter=patches, marks_people=True)
 
 
+def _bystanders(rng: Generator) -> Mission:
+    """One of Gazebo's forests, on level ground, with more people who keep still."""
+    forest = generate_forest(int(rng.integers(10**6)), DISTANCE, rng.uniform(5, 10))
+    obstacles = Obstacles([*forest.obstacles, *_scatter(rng, {Kind.CROUCHING: 2})])
+    return Mission(
+        obstacles, marks_people=True, drivetrain=Drivetrain(pivot=rng.uniform(-0.1, 0.1))
+    )
+
+
 def _deep_dead_end(rng: Generator) -> Mission:
     mouth, end, side = 3.0, 3.0 + rng.uniform(15, 20), rng.uniform(1.3, 2.5)
     walls, goal = fence([(mouth, side), (end, side), (end, -side), (mouth, -side)]), (end + 4, 0.0)
@@ -262,6 +271,7 @@ SUITES: dict[str, Callable[[Generator], Mission]] = {
     "lapses": lambda rng: replace(_undergrowth(rng), lapses=True),
     "specks": lambda rng: replace(_forest(rng, 8), mask_flaw=speckle),
     "litter": _litter,
+    "bystanders": _bystanders,
     "unmarked-walker": lambda rng: replace(_forest(rng), walker=True),
     "deep-dead-ends": _deep_dead_end,
     "waypoints": _waypoints,

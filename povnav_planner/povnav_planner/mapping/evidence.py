@@ -18,6 +18,7 @@ from povnav_planner.scales import SAME_THING, SIGHT
 # Log-odds, in units of one sighting of an obstacle from close by, a tenth of a second long.
 FREE_SIGHTING = -0.5
 MOST_FREE, MOST_BLOCKED = -1.5, 16.0
+VOUCHED = -1e-3  # neither unseen, nor trusted for more than a creep
 SURE = 3.0  # beyond it, a mark is worth a detour. A guess gets no farther.
 NOD = 0.05  # radians by which a camera may pitch from one frame to the next
 HEDGE_DEPTH = 0.7  # metres; also the most by which falling ground puts an obstacle farther
@@ -94,6 +95,13 @@ class EvidenceMap:
         room = points[np.hypot(*points.T) < self._turning_room]
         self._trust(self.grid.cells(pose.to_world(room)))
 
+    def vouch_for(self, reach: float) -> None:
+        """Whoever starts the robot has seen the ground that is too near for its camera."""
+        window = self.grid.window(self._pose[:2], reach)
+        odds, (x, y) = self.odds[window], self.grid.origin(window) - self._pose[:2]
+        rows, columns = np.indices(odds.shape)
+        odds[(np.hypot(x + CELL * columns, y + CELL * rows) < reach) & (odds == 0)] = VOUCHED
+
     def observe(
         self,
         horizon: Horizon,
@@ -127,6 +135,8 @@ class EvidenceMap:
             free |= upright & (fan.ranges < fan.spread(free_to * (free_to > horizon.near)))
         self._depth_marks.spare(fan, free, profiles, self.odds)
         self._clear(fan, free, frames, cost)
+        if profiles is None:  # depth gives true ranges
+            self._retract(fan, horizon, farthest, frames)
         in_doubt = fan.between(nearest, farthest)
         self._suspect(fan, in_doubt, horizon, newcomer, frames)
         self._yaw_when_seen[fan.window][in_doubt] = self._yaw_when_seen[feet] = wrap(pose.yaw)
@@ -159,6 +169,15 @@ class EvidenceMap:
         lowered = odds + np.float32(FREE_SIGHTING * frames) * fan.weights
         np.minimum(odds, np.maximum(lowered, MOST_FREE * fan.weights), out=odds, where=free)
         np.copyto(self._free_until[fan.window], self._age + self._free_lifetime, where=free)
+
+    def _retract(self, fan: Fan, horizon: Horizon, farthest: np.ndarray, frames: float) -> None:
+        """From afar a thing may seem farther than it is. Those marks end up in its own shadow."""
+        odds, hides = self.odds[fan.window], horizon.stands_out & ~horizon.speck
+        cells = np.divmod(np.flatnonzero((odds > 0) & (odds < SURE)), odds.shape[1])
+        behind = fan.ranges[cells] > fan.spread(farthest, cells)
+        share = fan.spread(hides * weight(horizon.far, horizon.scan.camera_height), cells) * behind
+        odds[cells] = np.maximum(odds[cells] + FREE_SIGHTING * frames * share, 0)
+        self._free_until[fan.window][cells] *= odds[cells] > 0  # unseen again, and not free
 
     def _suspect(
         self, fan: Fan, in_doubt: np.ndarray, horizon: Horizon, newcomer: np.ndarray, frames: float
@@ -235,6 +254,10 @@ class EvidenceMap:
 
     def is_unseen(self, points: np.ndarray) -> np.ndarray:
         return np.asarray(self.odds[self.grid.cells(points)] == 0)
+
+    def is_guess(self, points: np.ndarray) -> np.ndarray:
+        odds = self.odds[self.grid.cells(points)]
+        return np.asarray((odds > 0) & (odds < SURE))
 
     def yaw_when_seen(self, points: np.ndarray) -> np.ndarray:
         """The robot's, when these marks were last in view."""

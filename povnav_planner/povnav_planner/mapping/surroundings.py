@@ -1,6 +1,8 @@
 """All that is known of what is round the robot, and one frame's view of it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from povnav_planner.mapping.shape import find_hazards, with_depth
 from povnav_planner.mapping.sightlines import Profiles, sightlines_of
 from povnav_planner.mapping.terrain import Terrain
 from povnav_planner.povnav.horizon import SPECK, Horizon, find_horizon
-from povnav_planner.scales import NEARBY
+from povnav_planner.scales import NEARBY, SAME_THING
 
 USUAL_PERIOD = 0.1
 STEEPEST_HILL = 0.35  # radians
@@ -61,6 +63,19 @@ class View:
     horizon: Horizon
     profiles: Profiles | None = None
 
+    @cached_property
+    def blind_reach(self) -> float:
+        """From the footprint's centre. No turn shows enough of anything that is nearer."""
+        return self.camera.x + float(np.median(self.horizon.near)) + SAME_THING / 2
+
+
+class Outlook(NamedTuple):
+    """Points in the robot's axes."""
+
+    obstacles: np.ndarray
+    blind: np.ndarray  # unseen, and too near to be looked at
+    to_look_at: np.ndarray
+
 
 class Surroundings:
     def __init__(self, robot: Robot, settings: Settings, carried: np.ndarray) -> None:
@@ -102,6 +117,7 @@ class Surroundings:
         frame, pose, horizon = view.frame, view.frame.pose, view.horizon
         if self.map is None and self._settings.memory:
             self.map = EvidenceMap(self._robot, self._settings, pose, frame.stamp)
+            self.map.vouch_for(view.blind_reach + SAME_THING / 2)
             self.map.block(pose.to_world(self._carried))
         if self.map:
             frames = min(frame.period / USUAL_PERIOD, 1.5)  # so that no one frame decides
@@ -113,12 +129,21 @@ class Surroundings:
             half_lane = self._robot.width / 2 + self._settings.people_margin / 2
             self.people.observe(horizon, pose, frame.stamp, half_lane)
 
-    def overlooked(self, view: View, pose: Pose) -> np.ndarray:
-        """Unseen ground that is too near, or too far aside, to come into view. In these axes."""
-        points = self.map.unseen_within(pose, NEARBY) if self.map else np.empty((0, 2))
-        if len(points):
-            points = points[~view.horizon.locate(view.frame.pose.to_body(points))[2]]
-        return pose.to_body(points)
+    def outlook(self, view: View, pose: Pose, obstacles: np.ndarray) -> Outlook:
+        """Unseen ground and guesses come into view as the robot turns, unless they are too near.
+
+        To steer round all of them would keep them out of view for ever.
+        """
+        if not self.map:
+            return Outlook(obstacles, obstacles[:0], obstacles[:0])
+        points = np.vstack([pose.to_world(obstacles), self.map.unseen_within(pose, NEARBY)])
+        is_unseen = np.arange(len(points)) >= len(obstacles)
+        in_doubt = is_unseen | self.map.is_guess(points)
+        in_doubt &= ~view.horizon.locate(view.frame.pose.to_body(points))[2]
+        points = pose.to_body(points)
+        to_look_at = in_doubt & (np.hypot(*points.T) > view.blind_reach)
+        blind = points[is_unseen & in_doubt & ~to_look_at]
+        return Outlook(points[~is_unseen & ~to_look_at], blind, points[to_look_at])
 
     def ground_cost(self, pose: Pose, points: np.ndarray) -> np.ndarray:
         """Of points in the axes of this pose: 0 on a trail, 1 on ordinary ground."""

@@ -32,6 +32,7 @@ class Target:
     origin: np.ndarray  # where the robot set out for it
     nearest_approach: np.ndarray
     is_hint: bool  # a waypoint on the way, which may be missed
+    is_goal: bool  # the drive ends there
 
 
 def checked_points(points: Iterable[tuple[float, float]], first: int = 0) -> np.ndarray:
@@ -258,7 +259,8 @@ class Navigator:
 
     def _make_for(self, point: np.ndarray, here: np.ndarray) -> None:
         self._serial += 1
-        self.target = Target(self._serial, point, here, here, self._on_hint)
+        is_goal = not (self._on_hint or self.follows_trail or self._placement is None)
+        self.target = Target(self._serial, point, here, here, self._on_hint, is_goal)
         self._start_afresh(math.dist(here, point))
 
     def _start_afresh(self, distance: float) -> None:

@@ -59,7 +59,6 @@ class Recovery:
         culprit = int(self._robot.distance(*obstacles.T).argmin())
         place = self._culprit = pose.to_world(obstacles[culprit])
         in_doubt = around.map.is_doubtful(place) and not view.horizon.too_close.any()
-        sight = view.camera.x + float(np.median(view.horizon.near)) + self._stand_off
         around.people.forget()  # or it might never turn their way, to look
         around.map.confirm(pose, self._radius + self._stand_off)
 
@@ -74,7 +73,7 @@ class Recovery:
         least, most = (turning_room(self._robot, self._settings, turn) for turn in (0, math.pi))
         lacking = most - CELL / 2 - gaps.min(axis=1)
         cells_lacking = np.ceil(lacking / CELL).clip(0, 2 + (most - least) // CELL)
-        sees = in_doubt & (gaps[:, culprit] > sight)
+        sees = in_doubt & (gaps[:, culprit] > view.blind_reach + self._stand_off / 2)
         best = int(np.lexsort((np.hypot(*places.T), ~sees, cells_lacking))[0])
         way = back[: best + 1] if best < len(back) else on[: best - len(back) + 1]
         self._way, end = deque(way[1:]), way[-1]

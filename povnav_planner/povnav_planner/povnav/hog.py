@@ -48,8 +48,9 @@ def horizon_goal(
     aim: np.ndarray,
     metres_left: float,
     obstacles: np.ndarray,
-    overlooked: np.ndarray,
+    blind: np.ndarray,
     people: np.ndarray,
+    has_company: bool,
     ground_cost: Callable[[np.ndarray], np.ndarray] | None,
     robot: Robot,
     settings: Settings,
@@ -57,6 +58,7 @@ def horizon_goal(
     """Trade deviation from the POG, which stands for `aim`, against progress and ground cost.
 
     `obstacles` are the horizon's points, and those remembered of it, in body axes.
+    `blind` is unseen ground that is too near to be looked at.
     """
     if not metres_left:
         return HorizonGoal(math.atan2(aim[1], aim[0]), 0.0)
@@ -66,11 +68,13 @@ def horizon_goal(
     rays = directions(bearings)
     deviation = np.abs(_TURNS) + STEADINESS * np.abs(bearings)
     hindrance = _lost_progress(rays, obstacles, half_width, reach)
-    # Overlooked ground and people's room are only best kept out of.
-    hindrance = np.maximum(hindrance, _lost_progress(rays, overlooked, half_width, reach) / 2)
-    if len(people):
+    # Blind ground is only best kept out of. To give it a wide berth would keep it unseen.
+    berth = half_width - COMFORT / 3
+    hindrance = np.maximum(hindrance, _lost_progress(rays, blind, berth, reach) / 2)
+    if len(people):  # and so is their room
         room = half_width + settings.people_margin - COMFORT / 2
         hindrance += _lost_progress(rays, people, room, reach) / 2
+    if has_company:
         hindrance += _towards_unseen_people(bearings, people, robot)
     hindrance *= min(metres_left / NEARBY, 1) ** 2  # a late swerve only circles the goal
     cost = np.zeros(len(rays))
@@ -82,7 +86,7 @@ def horizon_goal(
 
 
 def _towards_unseen_people(bearings: np.ndarray, people: np.ndarray, robot: Robot) -> np.ndarray:
-    """Someone who is being passed may have walked up to the flank, where no camera looks."""
+    """A walker who is being passed may have come up to the flank, where no camera looks."""
     forward, left = people.T
     beside = (np.abs(left) > forward / 2) & (forward > -2 * robot.length)
     sides = np.unique(np.sign(left[beside & (np.abs(left) < NEARBY)]))

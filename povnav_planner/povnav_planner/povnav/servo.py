@@ -60,6 +60,15 @@ def speed_limit(
     )
 
 
+def speed_for_a_look(
+    bearing: float, to_look_at: np.ndarray, blind_reach: float, robot: Robot, settings: Settings
+) -> float:
+    """Slow enough to turn the camera onto what lies that way, before it is too near to show."""
+    half_width = robot.width / 2 + settings.safety_margin
+    room = free_distance(bearing, to_look_at, half_width) - blind_reach
+    return max(stoppable(room, robot.max_acceleration), settings.creep_speed / 2)
+
+
 def servo(room: float, alignment: float, limit: float, robot: Robot, wary: bool) -> Velocity:
     """`room` is λ - λ₀.
 

@@ -16,7 +16,7 @@ from povnav_planner.povnav import hog, servo
 from povnav_planner.povnav.path import visual_path
 from povnav_planner.povnav.pog import peripheral_goal
 from povnav_planner.safety.glance import Glance
-from povnav_planner.safety.guard import OBSTACLE, UNSEEN_BESIDE, Guard, stopping_reach
+from povnav_planner.safety.guard import OBSTACLE, UNSEEN, UNSEEN_BESIDE, Guard, stopping_reach
 from povnav_planner.scales import LOOKAHEAD, NEARBY
 
 STANDING = 0.03  # m/s and rad/s
@@ -30,6 +30,7 @@ class Steering:
         self._recovery, self._glance = Recovery(robot, settings), Glance()
         self._stand_off = servo.stand_off(robot, settings)
         self.refused: deque[np.ndarray] = deque(maxlen=20)  # where the guard would not let it on
+        self.blind = np.empty((0, 2))  # the last outlook's, in the odometry frame
 
     def plan(
         self, view: View, ahead: Forecast, robot: Robot, aim: np.ndarray, metres_left: float
@@ -42,26 +43,35 @@ class Steering:
         bearing = math.atan2(towards[1], towards[0])
         pog = peripheral_goal(wrap(bearing - view.camera.yaw), view.camera)
         cost = partial(around.ground_cost, pose) if frame.cost is not None else None
-        overlooked = around.overlooked(view, pose)
+        has_company, outlook = around.people.about, around.outlook(view, pose, obstacles)
+        avoided, blind, to_look_at = outlook
+        self.blind = pose.to_world(blind)
+        if cramped := self._recovery.is_cramped(pose):
+            blind = blind[:0]  # neither backing nor the route has found another way
         goal = hog.horizon_goal(
-            towards, metres_left, obstacles, overlooked, people, cost, robot, self._settings
+            towards, metres_left, avoided, blind, people, has_company, cost, robot, self._settings
         )
         hog_pixel, path = visual_path(goal, robot.width, view.camera, frame.navigability)
         proximity = servo.proximity(view.horizon, obstacles, robot)
         limit = servo.speed_limit(
             metres_left, obstacles, people, frame.period, robot, self._settings
         )
+        looking = servo.speed_for_a_look(
+            goal.bearing, to_look_at, view.blind_reach, robot, self._settings
+        )
+        limit = min(limit, looking)
         # A goal that is reached before the obstacle needs no stand-off.
         is_reached = metres_left - self._settings.goal_tolerance / 2 < proximity
         room = math.inf if is_reached else proximity - self._stand_off
         to_people = robot.distance(*people.T) - self._settings.people_margin
-        wary = around.people.about or bool((to_people < 0).any())
+        wary = has_company or bool((to_people < 0).any())
         wanted = servo.servo(room, goal.bearing, limit, robot, wary)
-        speed, has_company = ahead.last_command.linear, around.people.about
-        turn = self._glance.alignment(goal.bearing, pose.yaw, speed, has_company)
+        turn = self._glance.alignment(
+            goal.bearing, pose.yaw, ahead.last_command.linear, has_company
+        )
         if turn is not None:
             wanted = Velocity(0.0, servo.turn_rate(turn, robot))
-        way_back = self._recovery.wish(pose, robot, obstacles)
+        way_back = self._recovery.wish(pose, robot, np.vstack(outlook))
         wanted = way_back or wanted
         if giving_way := around.people.crossing:
             # Not round them, which would turn the camera away from them.
@@ -69,25 +79,28 @@ class Steering:
             wanted = servo.servo(room - 2 * self._stand_off, bearing, limit, robot, wary)
             wanted = wanted if wanted.linear else STOP
         # Retracing a turn undoes its slide. With no room to be had, the usual slide must do.
-        cramped = self._recovery.is_cramped(pose) and not has_company
-        skid = 0 if wanted is way_back else USUAL_SKID if cramped else 1
-        guard = Guard(robot, self._settings, ahead, frame.period, obstacles, around.map, skid)
+        squeezes = cramped and not has_company
+        skid = 0 if wanted is way_back else USUAL_SKID if squeezes else 1
+        unseen = np.vstack([blind, to_look_at])
+        guard = Guard(
+            robot, self._settings, ahead, frame.period, obstacles, around.map, skid, unseen
+        )
         command, veto = guard.first_allowed(wanted, proximity > 0, wary)
-        turns = command.linear < STANDING < abs(command.angular) and not (way_back or wary)
+        turns = command.linear < STANDING < abs(wanted.angular) and not (way_back or wary)
         has_room = min(proximity, metres_left) > NEARBY
-        if turns and has_room and guard.swings_blindly(goal.bearing):
-            # The view widens ahead, so a little farther on the tail has seen ground to swing over.
+        if turns and has_room and guard.turns_blindly(goal.bearing):
+            # The view widens ahead, so a little farther on there is seen ground to turn on.
             onwards = Velocity(min(self._settings.creep_speed, robot.max_speed), 0.0)
             command, veto = guard.first_allowed(onwards, True, wary)
             veto = veto or UNSEEN_BESIDE
 
         standing = abs(command.linear) < STANDING and metres_left > 0 and not giving_way
         # A turn that cannot be finished would waste the time for which the way back is trusted.
-        sets_out = standing and not (wanted.linear or way_back or cramped or wary)
+        sets_out = standing and not (wanted.linear or way_back or squeezes or wary)
         hopeless = sets_out and not guard.has_room_to_turn(goal.bearing)
         if self._recovery.is_stalled(standing, hopeless, pose, frame.stamp):
-            self._recovery.begin(around, view, pose, obstacles, proximity)
-            if veto == OBSTACLE and wanted.linear > 0:
+            self._recovery.begin(around, view, pose, np.vstack([obstacles, blind]), proximity)
+            if veto in (OBSTACLE, UNSEEN) and wanted.linear > 0:
                 self.refused.append(pose.to_world((robot.length / 2, 0.0)))
         state, reason = _describe(command, veto, proximity - self._stand_off, giving_way)
         horizon = view.camera.project(view.horizon.ends)

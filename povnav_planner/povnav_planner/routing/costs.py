@@ -40,12 +40,19 @@ class CostGrid:
 
     def near_people(self, people: np.ndarray, robot: Robot, settings: Settings) -> np.ndarray:
         """What it costs to come within their margin."""
-        nobody, (rows, columns) = np.ones(self.costs.shape, np.uint8), self.nodes(people)
-        inside = np.hypot(*(self.origin + NODE * np.c_[columns, rows] - people).T) < NODE
-        nobody[rows[inside], columns[inside]] = 0
-        distances = NODE * cv2.distanceTransform(nobody, cv2.DIST_L2, 5)
         room = robot.width / 2 + settings.safety_margin + settings.people_margin
-        return np.asarray(PEOPLE_COST * np.maximum(1 - distances / room, 0) ** 2)
+        return np.asarray(PEOPLE_COST * np.maximum(1 - self._distances_to(people) / room, 0) ** 2)
+
+    def grazing(self, blind: np.ndarray, robot: Robot, settings: Settings) -> np.ndarray:
+        """What it costs to touch unseen ground that is too near for a look. A trail is kept to."""
+        touches = self._distances_to(blind) < robot.width / 2 + settings.safety_margin + CELL
+        return np.asarray(CROWDING_COST * (touches & (self.costs > 3 / 4)))
+
+    def _distances_to(self, points: np.ndarray) -> np.ndarray:
+        empty, (rows, columns) = np.ones(self.costs.shape, np.uint8), self.nodes(points)
+        inside = np.hypot(*(self.origin + NODE * np.c_[columns, rows] - points).T) < NODE
+        empty[rows[inside], columns[inside]] = 0
+        return np.asarray(NODE * cv2.distanceTransform(empty, cv2.DIST_L2, 5))
 
     def offsets(self, point: np.ndarray) -> np.ndarray:
         return node_offsets(self.origin - point, self.costs.shape)
@@ -63,6 +70,7 @@ def cost_grid(
     here: np.ndarray,
     robot: Robot,
     settings: Settings,
+    is_last_stretch: bool,
 ) -> CostGrid:
     odds = ground.odds[window]
     pooled = cv2.dilate(odds, np.ones((2, 2), np.uint8), anchor=(0, 0))[::2, ::2]
@@ -86,7 +94,9 @@ def cost_grid(
     costs[unseen] = UNSEEN_COST
     beside = unseen & (np.abs(node_offsets(origin - here, costs.shape)) < SIGHT)
     costs += crowding(clearance) + CROWDING_COST * crowding(sure_clearance)
-    # Where a trail's hedge leaves the view, it has not ended.
-    costs += CROWDING_COST * max(float(saving.max()), 0.0) / ORDINARY_COST * beside
+    # Where a trail's hedge leaves the view, it has not ended. But then it is always cheaper
+    # to leave the trail a little later, which near the goal would lead past it.
+    if not is_last_stretch:
+        costs += CROWDING_COST * max(float(saving.max()), 0.0) / ORDINARY_COST * beside
     costs[sure_clearance < passable] = np.inf
     return CostGrid(origin, costs, sure_clearance, beside)

@@ -39,6 +39,7 @@ class Router:
         stamp: float,
         target: Target,
         refused: Iterable[np.ndarray],
+        blind: np.ndarray,
         people: np.ndarray,
     ) -> None:
         """The guard judges more finely than this grid, and a place that it `refused` is dear."""
@@ -51,17 +52,20 @@ class Router:
             base = trail_exit(ground, here, target.point)
         distance = math.dist(base, target.point)
         wanted = base + (target.point - base) * min(1, REACH / max(distance, NODE))
+        is_last_stretch = distance <= REACH and target.is_goal
         # Only the surroundings of the last route are searched, while they hold a way.
         covered, margin = np.vstack([here, wanted, *([self.route] if same else [])]), SIGHT
         while True:
             window = ground.grid.window(covered, margin, STRIDE)
-            grid = cost_grid(ground, window, here, robot, self._settings)
+            grid = cost_grid(ground, window, here, robot, self._settings, is_last_stretch)
             self._confine(grid, pose, target, robot)
             if margin > 2 * self._settings.detour_limit or not _may_join_outside(
                 grid, here, wanted
             ):
                 break
             margin *= 2
+        if len(blind):
+            grid.costs[...] += grid.grazing(blind, robot, self._settings)
         if len(people):
             grid.costs[...] += grid.near_people(people, robot, self._settings)
         for place in refused:

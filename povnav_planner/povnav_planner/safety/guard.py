@@ -20,7 +20,8 @@ OBSTACLE, UNSEEN, UNSEEN_BEHIND = (
     "the ground behind is not known to be free",
 )
 UNSEEN_BESIDE = "the ground beside is unseen, so it drives on before turning"
-_ALONG_THE_EDGE = np.linspace(0, 1, 9)
+_ALONG_THE_EDGE, _THROUGH_A_TURN = np.linspace(0, 1, 9), np.linspace(0, 1, 16)[:, None]
+_NOWHERE = np.empty((0, 2))
 
 
 def stopping_reach(speed: float, period: float, robot: Robot, settings: Settings) -> float:
@@ -52,10 +53,14 @@ class Guard:
         obstacles: np.ndarray,
         ground: EvidenceMap | None,
         skid: float,
+        unseen: np.ndarray = _NOWHERE,
     ) -> None:
-        """`skid` is the share of the worst slide in a turn that the margin allows for."""
+        """`skid` is the share of the worst slide in a turn that the margin allows for.
+
+        `unseen` is the outline of ground that no view has shown, and that is to be kept off.
+        """
         self._robot, self._settings, self._ground = robot, settings, ground
-        self._ahead, self._period = ahead, period
+        self._ahead, self._period, self._unseen = ahead, period, as_complex(unseen)[:, 0]
         self._obstacles, self._skid = as_complex(obstacles)[:, 0], skid
         self._room = turning_room(robot, settings, math.pi)
         self._turned = np.zeros(len(obstacles))  # since each was last seen
@@ -107,42 +112,42 @@ class Guard:
         yield STOP
 
     def has_room_to_turn(self, angle: float) -> bool:
-        return self._keeps_clear(np.zeros(1), angle * np.linspace(0, 1, 16)[:, None])
+        return self._keeps_clear(np.zeros(1), angle * _THROUGH_A_TURN)
 
-    def _swings_blindly(self, centres: np.ndarray, yaws: np.ndarray, margin: float) -> bool:
-        """Whether the tail swings out of the track, over ground that no view has shown."""
-        if self._ground is None:
-            return False
-        back, side = self._robot.length / 2, self._robot.width / 2 - CELL
-        side += np.minimum(back * np.abs(yaws), margin + CELL)
-        tail = centres - np.exp(1j * yaws) * (back - CELL + 1j * np.sign(yaws) * side)
-        return bool(self._ground.is_unseen(self._ahead.pose.to_world(tail.view(float))).any())
-
-    def swings_blindly(self, angle: float) -> bool:
-        """The same for a turn on the spot, of which the first quarter matters most."""
-        yaws = clamp(angle, -math.pi / 2, math.pi / 2) * _ALONG_THE_EDGE[:, None]
-        return self._swings_blindly(np.zeros(1), yaws, 0.0)
+    def turns_blindly(self, angle: float) -> bool:
+        """Whether a turn on the spot would sweep ground that no view has shown."""
+        return not self._keeps_off_unseen(np.zeros(1), angle * _THROUGH_A_TURN)
 
     def _keeps_clear(self, centres: np.ndarray, yaws: np.ndarray) -> bool:
-        """What is already inside the margin forbids only the moves that bring it closer."""
         if not (near := np.abs(self._obstacles) < np.abs(centres).max() + self._room).any():
             return True
-        relative = (self._obstacles[near] - centres) * np.exp(-1j * yaws)
         margins = margin_after(self._turned[near] + yaws, self._robot, self._settings, self._skid)
+        return self._keeps_from(self._obstacles[near], margins, centres, yaws)
+
+    def _keeps_off_unseen(self, centres: np.ndarray, yaws: np.ndarray) -> bool:
+        """A thin trunk can stand in another's shadow, and a thicket just outside the view."""
+        margin = self._settings.safety_margin - CELL
+        return not len(self._unseen) or self._keeps_from(self._unseen, margin, centres, yaws)
+
+    def _keeps_from(
+        self, points: np.ndarray, margins: np.ndarray | float, centres: np.ndarray, yaws: np.ndarray
+    ) -> bool:
+        """What is already inside the margin forbids only the moves that bring it closer."""
+        relative = (points - centres) * np.exp(-1j * yaws)
         spare = self._robot.distance(relative.real, relative.imag) - margins
         return bool((spare >= np.minimum(0, spare[0] - 1e-3)).all())
 
     def _objection(self, command: Velocity) -> str:
-        """Why the command is vetoed, or nothing. Only a probe may enter unseen ground."""
+        """Why the command is vetoed, or nothing. Only a probe may enter ground not lately seen."""
         robot = self._robot
         poses = until_standstill(self._ahead.velocity, command, _hold_time(self._period), robot)
         centres, yaws = poses[:, :1] + 1j * poses[:, 1:2], poses[:, 2:]
         if not self._keeps_clear(centres, yaws):
             return OBSTACLE
+        if command.linear >= 0 and not self._keeps_off_unseen(centres, yaws):
+            return UNSEEN
         if self._ground is None or (command.linear >= 0 and self._is_probe(command)):
             return ""
-        if command.linear > 0 and self._swings_blindly(centres, yaws, self._settings.safety_margin):
-            return UNSEEN
         # A cell that the footprint only grazes says nothing about what it drives on.
         corners = robot.corners(CELL) @ (1, 1j)
         leading = corners[[0, 3]] if command.linear >= 0 else corners[[1, 2]]
