@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>afrda_bringup</name>
-  <version>0.7.0</version>
+  <version>0.7.1</version>
   <description>Launch file, demo and command line for driving a Husky by one camera</description>
   <maintainer email="maintainers@example.org">The project's maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -4,7 +4,7 @@ NAME = "afrda_simulation"
 
 setup(
     name=NAME,
-    version="0.7.0",
+    version="0.7.1",
     packages=find_packages(),
     package_data={"afrda_simulation.gazebo": ["*.yaml"]},
     data_files=[

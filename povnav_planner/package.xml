@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>povnav_planner</name>
-  <version>0.7.0</version>
+  <version>0.7.1</version>
   <description>POVNav visual planning with camera geometry, a memory and a guard</description>
   <maintainer email="maintainers@example.org">The project's maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -4,7 +4,7 @@ NAME = "povnav_planner"
 
 setup(
     name=NAME,
-    version="0.7.0",
+    version="0.7.1",
     packages=find_packages(),
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
