@@ -26,6 +26,7 @@ from povnav_planner.navigation.navigator import Navigator
 from povnav_planner.povnav import hog
 from povnav_planner.safety.glance import Glance
 from povnav_planner.safety.guard import Guard
+from support.views import view
 
 
 def pen(gap):
@@ -415,3 +416,15 @@ def test_a_first_look_round_is_progress_but_spinning_on_is_not(turn_rate, least,
         if navigator.result:
             break
     assert least < seconds < most
+
+
+@pytest.mark.parametrize(("swings", "allowed"), [(0, True), (4, False)])
+def test_turning_to_and_fro_needs_more_room_from_what_is_out_of_view(swings, allowed):
+    pose, post = Pose(0, 0, 0), np.array([(-0.3, -0.55)])
+    planner = Planner(CAMERA, ROBOT)
+    planner.step(view(), pose, 0.0)
+    planner.memory.block(post)
+    for frame, yaw in enumerate([0.4, 0.0] * swings, 1):
+        planner.step(view(), pose._replace(yaw=yaw), frame / 10)
+    guard = Guard(ROBOT, Settings(), Forecast(pose, STOP, STOP), 0.1, post, planner.memory, 1)
+    assert guard.has_room_to_turn(0.15) == allowed

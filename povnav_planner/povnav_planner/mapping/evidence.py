@@ -8,7 +8,7 @@ from povnav_planner.config import Robot, Settings
 from povnav_planner.geometry import Pose, wrap
 from povnav_planner.mapping.depth_marks import DepthMarks
 from povnav_planner.mapping.fan import LONGEST_RAY, Fan, range_error, weight
-from povnav_planner.mapping.grid import CELL, Cells, Grid
+from povnav_planner.mapping.grid import CELL, Cells, Grid, Window
 from povnav_planner.mapping.observation import MAX_RANGE
 from povnav_planner.mapping.sightlines import Profiles
 from povnav_planner.mapping.terrain import PITCH_ERROR
@@ -85,6 +85,7 @@ class EvidenceMap:
         self._depth_marks = DepthMarks(self.grid)
         self._upright = self.grid.layer(bool)  # the last mark was someone who surely stood
         self._yaw_when_seen = self.grid.layer(np.float16)
+        self._turning, self._turning_when_seen = 0.0, self.grid.layer(np.float32)  # either way
         self._began, self._age = stamp, 0.0
         self._pose = pose
         self._taken_until = self.grid.layer(np.float32)  # by a newcomer below the image, perhaps
@@ -113,13 +114,14 @@ class EvidenceMap:
     ) -> None:
         """`frames` is how many tenths of a second this view stands for."""
         self.grid.follow(pose[:2], LONGEST_RAY + self._turning_room * 2)
+        self._turning += abs(wrap(pose.yaw - self._pose.yaw))
         self._age, self._pose = stamp - self._began, pose
         newcomer = self._newcomers(horizon, pose)
         if newcomer.any():
             spots = _blind_stretches(horizon, newcomer).reshape(-1, 2)
             cells = self.grid.cells(pose.to_world(spots[self._robot.distance(*spots.T) > 0]))
             self._taken_until[cells] = self._age + NEWCOMER_TIME
-            self._yaw_when_seen[cells] = wrap(pose.yaw)
+            self._note_sighting(cells)
 
         feet = self.grid.cells(pose.to_world(horizon.ends))
         before, height = self.odds[feet], horizon.scan.camera_height
@@ -139,7 +141,8 @@ class EvidenceMap:
             self._retract(fan, horizon, farthest, frames)
         in_doubt = fan.between(nearest, farthest)
         self._suspect(fan, in_doubt, horizon, newcomer, frames)
-        self._yaw_when_seen[fan.window][in_doubt] = self._yaw_when_seen[feet] = wrap(pose.yaw)
+        self._note_sighting(in_doubt, fan.window)
+        self._note_sighting(feet)
         if np.any(horizon.hollow):
             self._sink(fan, fan.between(horizon.far, horizon.far + horizon.hollow), frames)
         # From `before`, since rays that pass a thin stake cross its cell too.
@@ -221,7 +224,8 @@ class EvidenceMap:
 
     def block(self, points: np.ndarray) -> None:
         cells = self.grid.cells(points)
-        self.odds[cells], self._yaw_when_seen[cells] = MOST_BLOCKED, wrap(self._pose.yaw)
+        self.odds[cells] = MOST_BLOCKED
+        self._note_sighting(cells)
 
     def is_doubtful(self, point: np.ndarray) -> bool:
         """Whether what is marked here was only ever seen from afar, or briefly."""
@@ -259,9 +263,12 @@ class EvidenceMap:
         odds = self.odds[self.grid.cells(points)]
         return np.asarray((odds > 0) & (odds < SURE))
 
-    def yaw_when_seen(self, points: np.ndarray) -> np.ndarray:
-        """The robot's, when these marks were last in view."""
-        return self._yaw_when_seen[self.grid.cells(points)].astype(float)
+    def turns_since_seen(self, points: np.ndarray, yaw: float) -> tuple[np.ndarray, np.ndarray]:
+        """Since these marks were last in view: the net turn to this yaw, and any to and fro."""
+        cells = self.grid.cells(points)
+        then = self._yaw_when_seen[cells].astype(float)
+        net = np.abs(np.angle(np.exp(1j * (self._pose.yaw - then))))
+        return yaw - then, np.maximum(self._turning - self._turning_when_seen[cells] - net, 0)
 
     def ground_cost(self, points: np.ndarray) -> np.ndarray:
         """0 on a trail, 1 on ordinary ground."""
@@ -273,6 +280,10 @@ class EvidenceMap:
         free = np.where(self._free_until[window] > self._age, FREE, UNSEEN)
         cells = np.where(self.odds[window] > 0, BLOCKED, free).astype(np.int8)
         return cells, self.grid.origin(window)
+
+    def _note_sighting(self, cells: Cells | np.ndarray, window: Window = np.s_[:, :]) -> None:
+        self._yaw_when_seen[window][cells] = wrap(self._pose.yaw)
+        self._turning_when_seen[window][cells] = self._turning
 
     def _trust(self, cells: Cells) -> None:
         self.odds[cells] = MOST_FREE

@@ -14,6 +14,8 @@ from povnav_planner.motion import Forecast, approach, until_standstill
 REACTION_TIME = 0.2  # allowed on top of the frame period, for delay that nothing reports
 # In a tighter bend, the flank reaches what stands just out of view.
 WARY_CURVATURE = 0.3
+# Skidding wheels also slip downhill, which turning back does not undo. In robot lengths.
+DOWNHILL_SLIP, MOST_SLIP = 0.07, 0.2  # for each radian, and in all
 OBSTACLE, UNSEEN, UNSEEN_BEHIND = (
     "an obstacle is within stopping distance",
     "the ground ahead is unseen",
@@ -63,9 +65,11 @@ class Guard:
         self._ahead, self._period, self._unseen = ahead, period, as_complex(unseen)[:, 0]
         self._obstacles, self._skid = as_complex(obstacles)[:, 0], skid
         self._room = turning_room(robot, settings, math.pi)
-        self._turned = np.zeros(len(obstacles))  # since each was last seen
+        self._turned = to_and_fro = np.zeros(len(obstacles))  # since each was last seen
         if ground:
-            self._turned = ahead.pose.yaw - ground.yaw_when_seen(ahead.pose.to_world(obstacles))
+            marks = ahead.pose.to_world(obstacles)
+            self._turned, to_and_fro = ground.turns_since_seen(marks, ahead.pose.yaw)
+        self._drift = robot.length * np.minimum(DOWNHILL_SLIP * to_and_fro, MOST_SLIP)
 
     def first_allowed(
         self, wanted: Velocity, may_advance: bool, wary: bool
@@ -122,6 +126,7 @@ class Guard:
         if not (near := np.abs(self._obstacles) < np.abs(centres).max() + self._room).any():
             return True
         margins = margin_after(self._turned[near] + yaws, self._robot, self._settings, self._skid)
+        margins = np.hypot(margins, self._drift[near])
         return self._keeps_from(self._obstacles[near], margins, centres, yaws)
 
     def _keeps_off_unseen(self, centres: np.ndarray, yaws: np.ndarray) -> bool:
